@@ -1,0 +1,1 @@
+"""Everything that decides. The front ends enter through `facade.Sideroom`."""

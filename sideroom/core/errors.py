@@ -1,0 +1,44 @@
+"""Failures that the user can act on. Each message is plain, whole and safe to show."""
+
+
+class SideroomError(Exception):
+    """A refusal or a failure, with its cause in the message."""
+
+
+class NotFoundError(SideroomError):
+    """No such conversation or row."""
+
+
+class DiskError(SideroomError):
+    """The disk is full, read-only or failing."""
+
+
+class ConfigError(SideroomError):
+    """`config.toml` cannot be used as it is."""
+
+
+class NoModelError(ConfigError):
+    """No model is set up yet."""
+
+
+class ModelError(SideroomError):
+    """The model could not be reached, refused, or broke off."""
+
+
+class ContextOverflowError(ModelError):
+    """The prompt is larger than the window. The numbers are the server's, where it gave them."""
+
+    def __init__(
+        self, message: str, prompt_tokens: int | None = None, window: int | None = None
+    ) -> None:
+        super().__init__(message)
+        self.prompt_tokens = prompt_tokens
+        self.window = window
+
+
+class ToolsUnsupportedError(ModelError):
+    """The model refuses any request that offers tools."""
+
+
+class BadFileError(SideroomError):
+    """A file cannot be imported."""

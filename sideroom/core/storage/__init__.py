@@ -1,0 +1,1 @@
+"""The logs, which are the truth, and the index that is derived from them."""

@@ -1,0 +1,35 @@
+"""Making any text safe to store and to show."""
+
+import re
+
+MAX_ROW_BYTES = 32 * 1024 * 1024
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+_STAND_INS = {code: chr(0x2400 + code) for code in range(0x20)} | {
+    0x7F: "␡",
+    0x85: "\n",
+    0x2028: "\n",
+    0x2029: "\n",
+}
+
+
+def storable(text: str) -> str:
+    """Join surrogate pairs and replace lone surrogates, which UTF-8 cannot hold."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def printable(text: str) -> str:
+    """Show control characters as symbols, so that no text can drive the terminal."""
+    return _UNPRINTABLE.sub(
+        lambda match: _STAND_INS.get(ord(match[0]), "\ufffd"), text.replace("\r\n", "\n")
+    )
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """The start of the text as one printable line of at most `limit` characters."""
+    line = " ".join(printable(text.lstrip()[: limit * 4]).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

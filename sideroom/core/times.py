@@ -1,0 +1,31 @@
+"""Times are stored as UTC text of one width, so that they sort as text."""
+
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+Zone = tzinfo | None  # None is the system's
+
+
+def stamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")[:-6] + "Z"
+
+
+def now() -> str:
+    return stamp(datetime.now(UTC))
+
+
+def local(stamped: str, zone: Zone) -> datetime:
+    return datetime.fromisoformat(stamped).astimezone(zone)
+
+
+def just_after(stamped: str) -> str:
+    return stamp(datetime.fromisoformat(stamped) + timedelta(microseconds=1))
+
+
+def today(zone: Zone) -> date:
+    return local(now(), zone).date()
+
+
+def day_bounds(day: date, zone: Zone) -> tuple[str, str]:
+    """The day's first moment and the next day's, which need not be 24 hours apart."""
+    start = datetime.combine(day, time(), zone)
+    return stamp(start), stamp(start + timedelta(days=1))

@@ -1,0 +1,37 @@
+"""Every test gets its own home, no API keys, and no model address but a loopback one."""
+
+import os
+import socket
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("deep", settings.get_profile("seeded"), derandomize=False, max_examples=600)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.fixture(scope="session")
+def refusing_url():
+    """A loopback port that is ours and that nothing listens on."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, refusing_url):
+    for name in list(os.environ):
+        if name.upper().endswith(("_API_KEY", "_BASE_URL", "_PROXY")) or name == "NO_COLOR":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SIDEROOM_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("OLLAMA_HOST", refusing_url)
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    return tmp_path / "home"
