@@ -1,0 +1,83 @@
+"""Markdown: each row's text as it was written, under a heading."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from sideroom.core.exporters import Heading
+from sideroom.core.exporters.wording import marks, subtitle, tool_details, tool_title
+from sideroom.core.records import Row
+from sideroom.core.text import one_line
+from sideroom.core.times import local
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_OPENING = (
+    "This is a conversation that I began with another assistant. My messages are headed “User”."
+    " A summary stands for everything before it, a relay is a note from another conversation, and"
+    " a notice is a line from a script or a co-worker."
+)
+_CLOSING = (
+    "That is the conversation so far. Take the assistant's place. If my last message has no answer"
+    " yet, answer it; otherwise wait for my next one."
+)
+_MARKUP = re.compile(r"[\\`*\[\]<~]|&(?=#?\w+;)|#$|(?<![^\W_])_|_(?![^\W_])")
+# The blocks that a blank line does not end.
+_LASTING_BLOCK = re.compile(r"```|~~~|<(?:[!?]|pre|script|style|textarea)", re.IGNORECASE)
+_HTML_ENDS = {"<!--": "-->", "<![": "]]>", "<!": ">", "<?": "?>"}
+
+
+def render(heading: Heading, rows: Iterable[Row]) -> Iterator[bytes]:
+    yield f"# {_literal(heading.title)}\n\n{_literal(subtitle(heading))}\n".encode()
+    if heading.for_assistant:
+        yield f"\n{_OPENING}\n".encode()
+    for row in rows:
+        yield "".join(f"\n{block}\n" for block in _blocks(row, heading)).encode()
+    if heading.for_assistant:
+        yield f"\n---\n\n{_CLOSING}\n".encode()
+
+
+def _blocks(row: Row, heading: Heading) -> Iterator[str]:
+    # To another assistant, "You" would mean itself.
+    label = "User" if heading.for_assistant and row.role == "user" else _literal(row.label)
+    when = local(row.created_at, heading.zone).isoformat(" ", "minutes")[:16]
+    yield "## " + " · ".join([label, when, *marks(row)])
+    if row.reasoning and not heading.for_assistant:
+        yield _aside("Reasoning", row.reasoning)
+    for use in row.tool_uses:
+        # No line of JSON starts with a backtick, so this fence cannot end early.
+        yield _aside(tool_title(use), f"```json\n{tool_details(use)}\n```")
+    if row.content:
+        yield row.content + _missing_end(row.content)
+
+
+def _literal(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", one_line(text, 1000))
+
+
+def _aside(title: str, text: str) -> str:
+    return f"> **{_literal(title)}**\n>\n> " + re.sub(r"\r\n?|\n", "\n> ", text.strip())
+
+
+def _missing_end(text: str) -> str:
+    """What closes a block that the text leaves open, and that would swallow the rows after it."""
+    if not _LASTING_BLOCK.search(text):
+        return ""
+    last = _block_parser().parse(f"{text}\n\nnext row")[-1]
+    if last.type == "fence":
+        return f"\n{last.markup}"
+    if last.type != "html_block":
+        return ""
+    start = last.content.lstrip()
+    if tag := re.match(r"<(\w+)", start):
+        return f"\n</{tag[1]}>"
+    return "\n" + next(end for opening, end in _HTML_ENDS.items() if start.startswith(opening))
+
+
+@cache
+def _block_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt().disable(["inline", "text_join"])

@@ -1,0 +1,110 @@
+"""Recognising a file by its content, and handing it to its reader."""
+
+import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from sideroom.core.errors import BadFileError
+from sideroom.core.importers.json_text import lines, parse_line
+from sideroom.core.importers.types import Incoming, Reading
+from sideroom.core.records import Json, RowData
+from sideroom.core.text import one_line
+
+_LINES_TO_TRY = 200
+_ACCOUNT_KEYS = ("mapping", "chat_messages", "conversations")
+_ACCOUNT_KEY = re.compile(rf'"(?:{"|".join(_ACCOUNT_KEYS)})"\s*:\s*[\[{{]'.encode())
+
+
+def read_conversations(path: Path, reading: Reading) -> Iterator[Incoming]:
+    """Each conversation in a file or an export's folder. Raises BadFileError if there is none."""
+    found = False
+    try:
+        for incoming in _conversations(path, reading):
+            found = True
+            yield incoming._replace(rows=_guarded(incoming, path))
+    except OSError as error:
+        raise _unreadable(path, error) from None
+    if not found:
+        tally = "; ".join(f"{reason}: {count:,}" for reason, count in reading.skipped.items())
+        skipped = f" Skipped {tally}." if tally else ""
+        raise BadFileError(f"{one_line(path.name)} holds no conversation.{skipped}")
+    reading.done = reading.total
+
+
+def _guarded(incoming: Incoming, path: Path) -> Iterator[RowData]:
+    try:
+        yield from incoming.rows
+    except OSError as error:
+        raise _unreadable(path, error) from None
+
+
+def _unreadable(path: Path, error: OSError) -> BadFileError:
+    return BadFileError(f"Cannot read {one_line(str(path), 500)}: {error.strerror or error}.")
+
+
+def _conversations(path: Path, reading: Reading) -> Iterator[Incoming]:
+    if path.is_dir():
+        from sideroom.core.importers.archives import read_folder
+
+        yield from read_folder(path, reading)
+        return
+    reading.total = path.stat().st_size
+    if not path.is_file():
+        raise BadFileError(f"{one_line(path.name)} is a pipe or a device. Save it to a file first.")
+    with path.open("rb", buffering=1 << 16) as file:
+        try:
+            reader = _recognise(file)
+        except ValueError as error:
+            raise BadFileError(f"{one_line(path.name)}{error}.") from None
+        if reader:
+            file.seek(0)
+            yield from import_module(f"{__package__}.{reader}").read(file, path, reading)
+
+
+def _recognise(file: IO[bytes]) -> str | None:
+    """The name of the module that reads this file, or None if the file is blank."""
+    head = file.read(1 << 16)
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return "archives"
+    if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise ValueError(" is UTF-16 text; save it as UTF-8")
+    if re.match(rb"\s*\[\s*[\[\]{]", head.removeprefix(BOM_UTF8)):
+        return "accounts"
+    file.seek(0)
+    fault, parsed = None, False
+    for number, line in enumerate(islice(lines(file), _LINES_TO_TRY), 1):
+        try:
+            entry = parse_line(line)
+        except ValueError as error:
+            if not parsed and _ACCOUNT_KEY.search(head):
+                return "accounts"
+            fault = fault or f", line {number}: {error}"
+            continue
+        if entry is not None:
+            parsed = True
+            if reader := _reader_of(entry):
+                return reader
+    if fault or parsed:
+        raise ValueError(
+            f"{fault + '. It' if fault else ''} is not a ChatGPT or Claude.ai export, a Claude Code"
+            ' or pi transcript, a SillyTavern chat, or JSONL with "role" and "content"'
+        )
+    return None
+
+
+def _reader_of(entry: Json) -> str | None:
+    if "role" in entry:
+        return "plain"
+    if any(key in entry for key in _ACCOUNT_KEYS):
+        return "accounts"
+    if "mes" in entry or "chat_metadata" in entry:
+        return "sillytavern"
+    if "type" not in entry:
+        return "plain" if "content" in entry else None
+    if any(key in entry for key in ("uuid", "sessionId", "leafUuid", "messageId")):
+        return "claude_code"
+    return "pi" if entry["type"] in ("session", "message") else None

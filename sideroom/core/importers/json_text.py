@@ -1,0 +1,75 @@
+"""JSON as files really hold it. Failures are ValueErrors whose message is the cause."""
+
+import re
+from array import array
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from functools import partial
+from itertools import accumulate
+from typing import IO, Any
+
+import orjson
+
+from sideroom.core.importers.limits import MAX_LINE_BYTES, MAX_NESTING, size_name
+from sideroom.core.records import Json
+
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
+_SURROGATE_ESCAPES = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f]..", re.IGNORECASE)
+_BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+
+
+def mend_surrogates(data: bytes) -> bytes:
+    """Replace each escape of half an emoji, which JavaScript writes and UTF-8 cannot hold."""
+    if not _SURROGATE.search(data):
+        return data
+    return _SURROGATE_ESCAPES.sub(lambda m: rb"\ufffd" if len(m[0]) == 6 else m[0], data)
+
+
+class Nesting:
+    """Refuses deep JSON before a parser meets it. Pieces must not end inside an escape."""
+
+    def __init__(self) -> None:
+        self._depth = 0
+        self._in_string = False
+
+    def check(self, piece: bytes) -> None:
+        unescaped = piece.replace(b"\\\\", b"").replace(b'\\"', b"")
+        parts = unescaped.translate(_BRACKET_STEPS, _NOT_STRUCTURE).split(b'"')
+        steps = array("b", b"".join(parts[self._in_string :: 2]))
+        if max(accumulate(steps, initial=self._depth)) > MAX_NESTING:
+            raise ValueError(f"JSON is nested deeper than the limit of {MAX_NESTING} levels")
+        self._depth += sum(steps)
+        self._in_string ^= len(parts) % 2 == 0
+
+
+def lines(file: IO[bytes]) -> Iterator[bytes]:
+    """The lines from here on. One that is over the limit comes in pieces, which do not parse."""
+    return iter(partial(file.readline, MAX_LINE_BYTES + 1), b"")
+
+
+def parse_line(line: bytes) -> Json | None:
+    """The line's object, or None if the line is blank."""
+    if len(line) > MAX_LINE_BYTES:
+        raise ValueError(f"the line is longer than the limit of {size_name(MAX_LINE_BYTES)}")
+    try:
+        value = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        # Files that were joined end to end have a byte order mark on later lines too.
+        line = line.removeprefix(BOM_UTF8).rstrip()
+        if not line:
+            return None
+        value = _parse_mended(line)
+    if type(value) is not dict:
+        raise ValueError("each line must be one JSON object")
+    return value
+
+
+def _parse_mended(line: bytes) -> Any:
+    Nesting().check(line)
+    try:
+        return orjson.loads(mend_surrogates(line).decode())
+    except UnicodeDecodeError:
+        raise ValueError("the text is not UTF-8; save the file as UTF-8") from None
+    except orjson.JSONDecodeError as error:
+        raise ValueError(f"not valid JSON ({error.msg} at column {error.colno})") from None

@@ -1,0 +1,168 @@
+"""Plain JSONL: Sideroom's own rows, of which only `role` and `content` are needed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any, cast
+
+from sideroom.core.errors import BadFileError
+from sideroom.core.importers.dates import read_time
+from sideroom.core.importers.json_text import Nesting, lines, parse_line
+from sideroom.core.importers.limits import overfills_row, size_name
+from sideroom.core.importers.types import Incoming, Reading, choose_title
+from sideroom.core.records import ROLES, TURN_ROLES, Json, RowData, Usage
+from sideroom.core.text import MAX_ROW_BYTES, one_line
+
+_ROLES = {role: role for role in ROLES}
+_CORE_FIELDS = frozenset({"id", "parent_id", "role", "content", "created_at"})
+_MAX_COUNT = 2**53
+
+
+def read(file: IO[bytes], path: Path, reading: Reading) -> Iterator[Incoming]:
+    if any(row["role"] in TURN_ROLES for row in _rows(file, path, Reading(reading.zone))):
+        file.seek(0)
+        yield Incoming(None, choose_title(path.stem), "room", _rows(file, path, reading))
+
+
+class _SeenIds:
+    """A set that costs eight bytes an id: their hashes, packed into short runs."""
+
+    def __init__(self) -> None:
+        self._runs: defaultdict[int, bytearray] = defaultdict(bytearray)
+
+    def add(self, row_id: str) -> None:
+        code = hash(row_id)
+        run, packed = self._runs[code & 0x3FFF], code.to_bytes(8, signed=True)
+        if packed in run:
+            raise ValueError(f'the id "{one_line(row_id, 60)}" is used by an earlier line')
+        run += packed
+
+
+def _rows(file: IO[bytes], path: Path, reading: Reading) -> Iterator[RowData]:
+    seen, count = _SeenIds(), 0
+    previous_id, previous_time = None, reading.started
+    for number, line in enumerate(lines(file), 1):
+        reading.done += len(line)
+        try:
+            data = parse_line(line)
+            if data is None:
+                continue
+            count += 1
+            row = _row(data, count, previous_id)
+            when = data.get("created_at")
+            if when is not None and when != "":
+                previous_time = read_time(when, reading.zone)
+            row["created_at"] = previous_time
+            if row["role"] == "summary" or not _CORE_FIELDS.issuperset(data):
+                Nesting().check(line)
+                _add_optional_fields(row, data)
+            seen.add(previous_id := row["id"])
+        except ValueError as error:
+            raise BadFileError(f"{one_line(path.name)}, line {number}: {error}.") from None
+        yield cast(RowData, row)
+
+
+def _row(data: Json, count: int, previous_id: str | None) -> Json:
+    role, content = data.get("role"), data.get("content")
+    if type(role) is not str or role not in _ROLES:
+        role = _role(role)
+    if type(content) is not str:
+        content = _content(data)
+    if overfills_row(content):
+        raise ValueError(f'"content" is larger than the limit of {size_name(MAX_ROW_BYTES)}')
+    return {
+        "id": _id(data.get("id"), "id") or f"\0row {count}",
+        "parent_id": _id(data.get("parent_id", previous_id), "parent_id"),
+        "role": role,
+        "content": content,
+    }
+
+
+def _role(value: object) -> str:
+    if value is None:
+        raise ValueError('"role" is missing')
+    role = str(value).strip().lower()
+    if role not in _ROLES:
+        raise ValueError(f'the role "{one_line(str(value), 60)}" is not one of {", ".join(ROLES)}')
+    return role
+
+
+def _content(data: Json) -> str:
+    if "content" not in data:
+        raise ValueError('"content" is missing')
+    return "" if data["content"] is None else _text(data["content"], "content")
+
+
+def _add_optional_fields(row: Json, data: Json) -> None:
+    if row["role"] == "summary":
+        row["through"] = _id(data.get("through", row["parent_id"]), "through")
+    for name, check in _OPTIONAL_FIELDS.items():
+        if data.get(name) is not None and (value := check(data[name], name)):
+            row[name] = value
+
+
+def _id(value: object, name: str) -> str | None:
+    if type(value) is str:
+        return value or None
+    if type(value) is int:
+        return str(value)
+    if value is not None:
+        raise ValueError(f'"{name}" must be text or a whole number')
+    return None
+
+
+def _typed(kind: type, description: str) -> Callable[[object, str], Any]:
+    def check(value: object, name: str) -> Any:
+        if type(value) is not kind:
+            raise ValueError(f'"{name}" must be {description}')
+        return value
+
+    return check
+
+
+_text = _typed(str, "text")
+_flag = _typed(bool, "true or false")
+_object = _typed(dict, "an object")
+
+
+def _count(value: object, name: str) -> int:
+    if type(value) is not int or not 0 <= value < _MAX_COUNT:
+        raise ValueError(f'"{name}" must be a count: a whole number from 0')
+    return value
+
+
+def _tool_uses(value: object, name: str) -> list[Json]:
+    if type(value) is not list or any(type(use) is not dict for use in value):
+        raise ValueError(f'"{name}" must be a list of objects')
+    return value
+
+
+def _usage(value: object, name: str) -> Json:
+    usage = _object(value, name)
+    if usage.keys().isdisjoint(Usage._fields):  # another tool's way of counting
+        return {}
+    return {key: _count(usage.get(key, 0), f"usage.{key}") for key in Usage._fields}
+
+
+def _relay(value: object, name: str) -> Json:
+    given = _object(value, name)
+    relay: Json = {key: _count(given.get(key), f"relay.{key}") for key in ("own", "borrowed")}
+    if source := _id(given.get("source"), "relay.source"):
+        relay["source"] = source
+    if given.get("private") is not None and _flag(given["private"], "relay.private"):
+        relay["private"] = True
+    return relay
+
+
+_OPTIONAL_FIELDS: dict[str, Callable[[object, str], Any]] = {
+    "borrowed": _flag,
+    "source_id": _id,
+    "interrupted": _flag,
+    "tool_uses": _tool_uses,
+    "reasoning": _text,
+    "relay": _relay,
+    "sender": _text,
+    "broadcast": _count,
+    "model": _text,
+    "usage": _usage,
+}
