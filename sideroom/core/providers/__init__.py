@@ -1,0 +1,1 @@
+"""Talking to model servers. Importing this package loads no network library."""

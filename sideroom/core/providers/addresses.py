@@ -1,0 +1,79 @@
+"""Where the model servers are, and which key belongs to which of them."""
+
+import ipaddress
+import os
+from urllib.parse import urlsplit
+
+OPENAI = "https://api.openai.com/v1"
+ANTHROPIC = "https://api.anthropic.com"
+GEMINI = "https://generativelanguage.googleapis.com/v1beta/openai"
+OPENROUTER = "https://openrouter.ai/api/v1"
+OLLAMA_PORT = 11434
+
+USUAL_KEYS = {
+    ANTHROPIC: ("ANTHROPIC_API_KEY",),
+    OPENAI: ("OPENAI_API_KEY",),
+    GEMINI: ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    OPENROUTER: ("OPENROUTER_API_KEY",),
+}
+_MOVED_BY = {OPENAI: "OPENAI_BASE_URL", ANTHROPIC: "ANTHROPIC_BASE_URL"}
+_PORTS = {"http": 80, "https": 443}
+
+
+def is_valid(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in _PORTS and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return sound and url.isprintable() and " " not in url
+
+
+def origin(url: str) -> str:
+    """Scheme, host and port in one spelling. It holds no password, so it is safe to show."""
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    port = "" if parts.port in (None, _PORTS[parts.scheme]) else f":{parts.port}"
+    return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{port}"
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def service(url: str) -> str | None:
+    """The well-known service that the address belongs to."""
+    return next((known for known in USUAL_KEYS if origin(known) == origin(url)), None)
+
+
+def usual_key_name(known: str | None) -> str | None:
+    """The variable that holds this service's key, if one is set."""
+    names = USUAL_KEYS.get(known or "", ())
+    return next((name for name in names if os.environ.get(name, "").strip()), None)
+
+
+def moved(known: str) -> str:
+    """The service's address, or the one that the environment puts in its place."""
+    return os.environ.get(_MOVED_BY.get(known, ""), "").strip() or known
+
+
+def ollama() -> str:
+    """OLLAMA_HOST as Ollama reads it: the scheme, the host and the port are each optional."""
+    setting = os.environ.get("OLLAMA_HOST", "").strip().strip("\"'").strip()
+    scheme, has_scheme, rest = setting.rpartition("://")
+    place, slash, path = rest.partition("/")
+    if place.count(":") > 1 and not place.startswith("["):
+        place = f"[{place}]"
+    host, _, port = place.rpartition(":") if ":" in place.rpartition("]")[2] else (place, "", "")
+    # Ollama listens on "every address", but not every system can connect to that.
+    host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(host, host)
+    if not port and not has_scheme:
+        port = str(OLLAMA_PORT)
+    return f"{scheme.lower() or 'http'}://{host}{':' if port else ''}{port}{slash}{path}".rstrip(
+        "/"
+    )
