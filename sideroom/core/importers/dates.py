@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+from sideroom.core.importers.types import Reading
 from sideroom.core.text import one_line
 from sideroom.core.times import Zone, stamp
 
@@ -39,16 +40,18 @@ def read_time(value: object, zone: Zone) -> str:
         raise ValueError(f'the time "{shown}" {cause}; write it as 2026-11-30T14:05:00Z') from None
 
 
-def time_or_none(value: object, zone: Zone) -> str | None:
+def time_or_none(value: object, reading: Reading) -> str | None:
+    """For other tools' files, where a bad time should not cost the message."""
     try:
-        return read_time(value, zone) if value else None
+        return read_time(value, reading.zone) if value else None
     except ValueError:
+        reading.skip("unreadable or ambiguous times")
         return None
 
 
 def _moment(value: object) -> datetime:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return _from_epoch(value)
+    if hasattr(value, "__float__") and not isinstance(value, bool):
+        return _from_epoch(float(value))
     if not isinstance(value, str) or len(value) > 100:
         raise ValueError
     text = value.strip()
@@ -63,9 +66,8 @@ def _moment(value: object) -> datetime:
 def _from_epoch(number: float) -> datetime:
     if 1e4 <= number < 1e8:
         raise _AmbiguousError("it may count days or seconds")
-    while number >= 1e11:  # milliseconds, microseconds or nanoseconds
-        number /= 1000
-    return _EPOCH + timedelta(seconds=number)
+    finer_units = (number >= 1e11) + (number >= 1e14) + (number >= 1e17)  # ms, µs, ns
+    return _EPOCH + timedelta(seconds=number / 1000**finer_units)
 
 
 def _from_words(text: str) -> datetime:

@@ -9,14 +9,18 @@ from pathlib import Path
 from typing import IO
 
 from sideroom.core.errors import BadFileError
-from sideroom.core.importers.json_text import lines, parse_line
+from sideroom.core.importers.json_text import (
+    ACCOUNT_KEYS,
+    HEAD_BYTES,
+    account_key,
+    lines,
+    parse_line,
+)
 from sideroom.core.importers.types import Incoming, Reading
 from sideroom.core.records import Json, RowData
 from sideroom.core.text import one_line
 
 _LINES_TO_TRY = 200
-_ACCOUNT_KEYS = ("mapping", "chat_messages", "conversations")
-_ACCOUNT_KEY = re.compile(rf'"(?:{"|".join(_ACCOUNT_KEYS)})"\s*:\s*[\[{{]'.encode())
 
 
 def read_conversations(path: Path, reading: Reading) -> Iterator[Incoming]:
@@ -67,7 +71,7 @@ def _conversations(path: Path, reading: Reading) -> Iterator[Incoming]:
 
 def _recognise(file: IO[bytes]) -> str | None:
     """The name of the module that reads this file, or None if the file is blank."""
-    head = file.read(1 << 16)
+    head = file.read(HEAD_BYTES)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return "archives"
     if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
@@ -80,7 +84,7 @@ def _recognise(file: IO[bytes]) -> str | None:
         try:
             entry = parse_line(line)
         except ValueError as error:
-            if not parsed and _ACCOUNT_KEY.search(head):
+            if not parsed and account_key(head):
                 return "accounts"
             fault = fault or f", line {number}: {error}"
             continue
@@ -99,7 +103,7 @@ def _recognise(file: IO[bytes]) -> str | None:
 def _reader_of(entry: Json) -> str | None:
     if "role" in entry:
         return "plain"
-    if any(key in entry for key in _ACCOUNT_KEYS):
+    if any(key in entry for key in ACCOUNT_KEYS):
         return "accounts"
     if "mes" in entry or "chat_metadata" in entry:
         return "sillytavern"

@@ -13,10 +13,20 @@ import orjson
 from sideroom.core.importers.limits import MAX_LINE_BYTES, MAX_NESTING, size_name
 from sideroom.core.records import Json
 
+HEAD_BYTES = 1 << 16  # how much of a file is looked at to recognise it
+ACCOUNT_KEYS = ("mapping", "chat_messages", "conversations")
+
+_ACCOUNT_KEY = re.compile(rf'"({"|".join(ACCOUNT_KEYS)})"\s*:\s*[\[{{]')
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 _SURROGATE_ESCAPES = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f]..", re.IGNORECASE)
 _BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+
+
+def account_key(head: bytes) -> str | None:
+    """The first key in the start of a file that marks it as an account export."""
+    match = _ACCOUNT_KEY.search(head.decode(errors="replace"))
+    return match[1] if match else None
 
 
 def mend_surrogates(data: bytes) -> bytes:
@@ -26,12 +36,13 @@ def mend_surrogates(data: bytes) -> bytes:
     return _SURROGATE_ESCAPES.sub(lambda m: rb"\ufffd" if len(m[0]) == 6 else m[0], data)
 
 
-class Nesting:
-    """Refuses deep JSON before a parser meets it. Pieces must not end inside an escape."""
+class ShapeGuard:
+    """Refuses JSON that would swamp a parser. Pieces must not end inside an escape."""
 
     def __init__(self) -> None:
         self._depth = 0
         self._in_string = False
+        self._since_quote = 0
 
     def check(self, piece: bytes) -> None:
         unescaped = piece.replace(b"\\\\", b"").replace(b'\\"', b"")
@@ -39,6 +50,9 @@ class Nesting:
         steps = array("b", b"".join(parts[self._in_string :: 2]))
         if max(accumulate(steps, initial=self._depth)) > MAX_NESTING:
             raise ValueError(f"JSON is nested deeper than the limit of {MAX_NESTING} levels")
+        self._since_quote = self._since_quote + len(piece) if len(parts) == 1 else 0
+        if self._since_quote > MAX_LINE_BYTES:
+            raise ValueError(f"a value is longer than the limit of {size_name(MAX_LINE_BYTES)}")
         self._depth += sum(steps)
         self._in_string ^= len(parts) % 2 == 0
 
@@ -66,7 +80,7 @@ def parse_line(line: bytes) -> Json | None:
 
 
 def _parse_mended(line: bytes) -> Any:
-    Nesting().check(line)
+    ShapeGuard().check(line)
     try:
         return orjson.loads(mend_surrogates(line).decode())
     except UnicodeDecodeError:

@@ -7,7 +7,7 @@ from typing import IO, Any, cast
 
 from sideroom.core.errors import BadFileError
 from sideroom.core.importers.dates import read_time
-from sideroom.core.importers.json_text import Nesting, lines, parse_line
+from sideroom.core.importers.json_text import ShapeGuard, lines, parse_line
 from sideroom.core.importers.limits import overfills_row, size_name
 from sideroom.core.importers.types import Incoming, Reading, choose_title
 from sideroom.core.records import ROLES, TURN_ROLES, Json, RowData, Usage
@@ -54,7 +54,7 @@ def _rows(file: IO[bytes], path: Path, reading: Reading) -> Iterator[RowData]:
                 previous_time = read_time(when, reading.zone)
             row["created_at"] = previous_time
             if row["role"] == "summary" or not _CORE_FIELDS.issuperset(data):
-                Nesting().check(line)
+                ShapeGuard().check(line)
                 _add_optional_fields(row, data)
             seen.add(previous_id := row["id"])
         except ValueError as error:

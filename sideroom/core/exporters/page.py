@@ -1,0 +1,70 @@
+"""One HTML page that needs nothing else, runs no script and fetches nothing."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from importlib.resources import files
+
+from sideroom.core.exporters import Heading
+from sideroom.core.exporters.prose import code_html, literal, prose_html
+from sideroom.core.exporters.wording import marks, subtitle, tool_details, tool_title
+from sideroom.core.records import Row
+from sideroom.core.times import local
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+_OPENING = """\
+<!DOCTYPE html>
+<html>
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta http-equiv="x-dns-prefetch-control" content="off">
+<meta name="referrer" content="no-referrer">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<header><h1>{title}</h1><p>{subtitle}</p></header>
+<main>
+"""
+
+
+def render(heading: Heading, rows: Iterable[Row]) -> Iterator[bytes]:
+    yield _OPENING.format(
+        policy=_POLICY,
+        title=literal(heading.title),
+        style=files(__package__).joinpath("page.css").read_text("utf-8"),
+        subtitle=literal(subtitle(heading)),
+    ).encode()
+    day = None
+    for row in rows:
+        when = local(row.created_at, heading.zone)
+        if when.date() != day:
+            day = when.date()
+            yield f'<h2 class="day">{day:%A}, {day.day} {day:%B %Y}</h2>\n'.encode()
+        yield _article(row, when).encode()
+    yield b"</main>\n</body>\n</html>\n"
+
+
+def _article(row: Row, when: datetime) -> str:
+    byline = " ".join(
+        [
+            f"<b>{literal(row.label)}</b>",
+            f'<time datetime="{when.isoformat(timespec="seconds")}">{when:%H:%M}</time>',
+            *([f"<span>{literal(row.model)}</span>"] if row.model else []),
+            *(f'<span class="mark">{mark}</span>' for mark in marks(row)),
+        ]
+    )
+    body = _fold("Reasoning", prose_html(row.reasoning)) if row.reasoning else ""
+    for use in row.tool_uses:
+        details = f"<pre><code>{code_html(tool_details(use), 'json')}</code></pre>"
+        body += _fold(literal(tool_title(use)), details)
+    text = prose_html(row.content)
+    body += _fold("Everything earlier, in short", text) if row.role == "summary" else text
+    classes = row.role if row.on_path else f"{row.role} other"
+    return f'<article class="{classes}">\n<header>{byline}</header>\n{body}</article>\n'
+
+
+def _fold(title: str, inside: str) -> str:
+    return f"<details><summary>{title}</summary>\n{inside}</details>\n"

@@ -1,0 +1,106 @@
+"""Streaming the conversations out of an account export, one at a time."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+import ijson
+
+from sideroom.core.errors import BadFileError
+from sideroom.core.importers import chatgpt, claude_ai
+from sideroom.core.importers.fields import as_object
+from sideroom.core.importers.json_text import HEAD_BYTES, ShapeGuard, account_key, mend_surrogates
+from sideroom.core.importers.limits import MAX_CONVERSATION_BYTES, size_name
+from sideroom.core.importers.types import Incoming, Reading
+from sideroom.core.text import one_line
+
+_PIECE_BYTES = 1 << 20
+_UNFINISHED = re.compile(rb"(\\ud[89ab]..)?(\\(u.{0,3})?)?\Z", re.IGNORECASE)
+
+
+def read(file: IO[bytes], path: Path, reading: Reading) -> Iterator[Incoming]:
+    return salvaged([read_export(file, path.name, reading)], reading)
+
+
+def salvaged(exports: Iterable[Iterator[Incoming]], reading: Reading) -> Iterator[Incoming]:
+    """What the files hold before any damage. Damage is an error only if nothing could be read."""
+    found, faults = False, []
+    for export in exports:
+        try:
+            for incoming in export:
+                found = True
+                yield incoming
+        except BadFileError as fault:
+            faults.append(str(fault))
+    if faults and not found:
+        raise BadFileError(faults[0])
+    for cause in faults:
+        reading.skip(f"the rest of a file ({cause.removesuffix('.')})")
+
+
+def read_export(file: IO[bytes], name: str, reading: Reading) -> Iterator[Incoming]:
+    stem = PurePath(name).stem
+    for item in _items(file, one_line(name), reading):
+        conversation = as_object(item)
+        if "mapping" in conversation:
+            yield from chatgpt.read(conversation, stem, reading)
+        elif "chat_messages" in conversation:
+            yield from claude_ai.read(conversation, stem, reading)
+        elif conversation.keys() & {"uuid", "conversation_id", "title"}:
+            reading.skip("conversations without a turn")
+        else:
+            reading.skip("entries that are not ChatGPT or Claude.ai conversations")
+
+
+def _items(file: IO[bytes], name: str, reading: Reading) -> Iterator[Any]:
+    head = file.read(HEAD_BYTES).removeprefix(BOM_UTF8)
+    if head.lstrip().startswith(b"["):
+        prefix = "item"
+    else:
+        prefix = "conversations.item" if account_key(head) == "conversations" else ""
+    items = ijson.sendable_list()
+    parser = ijson.items_coro(items, prefix, multiple_values=True)
+    guard, pending = ShapeGuard(), 0
+    try:
+        for piece in _pieces(file, head):
+            guard.check(piece)
+            parser.send(mend_surrogates(piece))
+            pending = 0 if items else pending + len(piece)
+            if pending > MAX_CONVERSATION_BYTES:
+                limit = size_name(MAX_CONVERSATION_BYTES)
+                raise ValueError(f"a conversation is larger than the limit of {limit}")
+            reading.done += len(piece)
+            yield from items
+            items.clear()
+        parser.close()
+    except (ijson.JSONError, ValueError, ArithmeticError) as error:
+        yield from items
+        raise BadFileError(f"{name}: {_cause(error)}.") from None
+    yield from items
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, UnicodeDecodeError) or "UTF8" in str(error):
+        return "the text is not UTF-8; save the file as UTF-8"
+    if isinstance(error, ValueError):
+        return str(error)
+    if "premature EOF" in str(error):
+        return "the JSON ends too early; the file may be only partly downloaded"
+    detail = str(error).partition("\n")[0].rstrip(".")
+    return f"not valid JSON ({one_line(detail, 80)})"
+
+
+def _pieces(file: IO[bytes], held: bytes) -> Iterator[bytes]:
+    """The file in pieces that part no escape and no surrogate pair."""
+    while more := file.read(_PIECE_BYTES):
+        data = held + more
+        # With escaped backslashes blanked out, each one that is left begins an escape.
+        unfinished = _UNFINISHED.search(data.replace(b"\\\\", b"  ")[-12:])
+        cut = len(data) - len(unfinished[0] if unfinished else b"")
+        held = data[cut:]
+        if cut:
+            yield data[:cut]
+    if held:
+        yield held

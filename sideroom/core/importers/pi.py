@@ -1,0 +1,97 @@
+"""pi transcripts: a plain list in version 1, and a tree since."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from sideroom.core.importers.dates import time_or_none
+from sideroom.core.importers.fields import (
+    TOOL_NOTES,
+    TOOLS,
+    as_id,
+    as_list,
+    as_name,
+    as_object,
+    as_text,
+    origin,
+    paragraphs,
+    visible_texts,
+)
+from sideroom.core.importers.transcripts import Transcript
+from sideroom.core.importers.tree import Message, Tree, makes_row
+from sideroom.core.importers.types import Incoming, Reading
+from sideroom.core.records import Json, Role
+
+_SUMMARIES: dict[str, Role] = {"compaction": "summary", "branch_summary": "system"}
+_SPEAKERS: dict[str, Role] = {"user": "user", "assistant": "assistant"}
+_LEFT_OUT = {"custom_message": TOOL_NOTES, "context_edit": "edits to the model's context"}
+
+
+def read(file: IO[bytes], path: Path, reading: Reading) -> Iterator[Incoming]:
+    transcript = Transcript(file, path, reading)
+    tree: Tree[int] = Tree(reading, lambda offset: _message(transcript.at(offset)))
+    header: Json = {}
+    title = None
+    for index, (offset, entry) in enumerate(transcript):
+        kind = as_name(entry.get("type"))
+        entry_id = as_id(entry.get("id")) or _numbered(index)
+        if kind == "session":
+            header = header or entry
+        elif entry_id not in tree:
+            tree.link(entry_id, as_id(entry.get("parentId", tree.last)))
+            role, text = _said(entry, reading)
+            if role and makes_row(text, reading):
+                tree.fill(entry_id, role, offset, _tail(entry) if role == "summary" else None)
+            elif kind == "session_info":
+                title = entry.get("name")
+            elif kind in _LEFT_OUT:
+                reading.skip(_LEFT_OUT[kind])
+    yield from tree.conversation(
+        origin("pi", header.get("id")),
+        "room",
+        title=title,
+        stem=path.stem,
+        leaf=tree.last,
+        began=time_or_none(header.get("timestamp"), reading),
+    )
+
+
+def _numbered(index: object) -> str:
+    return f"entry {index}"
+
+
+def _said(entry: Json, reading: Reading | None = None) -> tuple[Role | None, str]:
+    kind = as_name(entry.get("type"))
+    if kind == "message":
+        return _spoken(as_object(entry.get("message")), reading)
+    return _SUMMARIES.get(kind), as_text(entry.get("summary"))
+
+
+def _spoken(message: Json, reading: Reading | None = None) -> tuple[Role | None, str]:
+    speaker = as_name(message.get("role"))
+    if speaker in _SPEAKERS:
+        return _SPEAKERS[speaker], paragraphs(visible_texts(message.get("content"), reading))
+    if reading:
+        reading.skip(TOOLS if speaker in ("toolresult", "bashexecution") else TOOL_NOTES)
+    return None, ""
+
+
+def _tail(compaction: Json) -> str | int:
+    if first_kept := as_id(compaction.get("firstKeptEntryId")):
+        return first_kept
+    if "firstKeptEntryIndex" in compaction:
+        return _numbered(compaction["firstKeptEntryIndex"])
+    copies = as_list(compaction.get("retainedTail"))
+    return sum(bool(_spoken(as_object(copy))[1]) for copy in copies)
+
+
+def _message(entry: Json) -> Message:
+    role, text = _said(entry)
+    message = as_object(entry.get("message"))
+    return Message(
+        text,
+        entry.get("timestamp") or message.get("timestamp"),
+        model=as_text(message.get("model")),
+        sender="pi" if role == "system" else "",
+        interrupted=message.get("stopReason") in ("aborted", "error"),
+    )
