@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sideroom.core.errors import ConfigError
 from sideroom.core.providers import addresses
@@ -153,7 +153,7 @@ def _zone(name: str | None) -> Zone:
 
 
 def _key_list(action: str, value: object) -> str:
-    names = value if isinstance(value, list) else [value]
+    names: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(name, str) for name in names):
         raise ConfigError(f'{_shown(action)} under [keys] must be text, such as "ctrl+b, f2".')
     return ",".join(filter(None, map(str.strip, ",".join(names).split(","))))

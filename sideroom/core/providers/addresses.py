@@ -77,3 +77,18 @@ def ollama() -> str:
     return f"{scheme.lower() or 'http'}://{host}{':' if port else ''}{port}{slash}{path}".rstrip(
         "/"
     )
+
+
+def endpoint(base_url: str, path: str, *endings: str) -> str:
+    """The address of `path`. People often write more than the base, so `endings` come off first."""
+    base, mark, query = base_url.partition("#")[0].partition("?")
+    base = base.rstrip("/")
+    for ending in endings:
+        if urlsplit(base).path.endswith(ending):
+            base = base.removesuffix(ending)
+    return base + path + mark + query
+
+
+def identity(url: str) -> str:
+    """One spelling of a server's address. The path counts: a gateway may route by it."""
+    return endpoint(origin(url) + urlsplit(url).path, "", "/v1")

@@ -1,0 +1,88 @@
+"""Changing `config.toml` for the user, keeping their comments and layout."""
+
+import os
+import tempfile
+from collections.abc import Callable, MutableMapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from filelock import FileLock
+
+from sideroom.core.config import Config, ModelConfig, parse_config, read_config_text
+from sideroom.core.errors import DiskError
+
+LOCK_SECONDS = 10
+
+Table = MutableMapping[str, Any]
+
+
+def save_model(path: Path, model: ModelConfig, make_default: bool = True) -> None:
+    """Add the model, or replace the settings of the one with its key."""
+
+    def change(document: Table, before: Config) -> None:
+        # A lone model is the default without being named, and must stay so beside a second.
+        if default := model.key if make_default else before.model:
+            _put(document, "model", default)
+        name = _as_written(document, "models")
+        if name not in document:
+            document[name] = tomlkit.table(is_super_table=True)
+        settings = dict(zip(model._fields[1:], model[1:], strict=True))
+        if model.key in document[name]:
+            for setting, value in settings.items():
+                _put(document[name][model.key], setting, value)
+        else:
+            document[name][model.key] = {k: v for k, v in settings.items() if v is not None}
+
+    _edit(path, change)
+
+
+def save_setting(path: Path, name: str, value: str | None) -> None:
+    """Set a top-level setting such as `theme`, or remove it with None."""
+    _edit(path, lambda document, _: _put(document, name, value))
+
+
+def rewrite(path: Path, change: Callable[[str], str]) -> None:
+    """Replace a small private file's text in one step, one process at a time."""
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(path.with_name(f".{path.name}.lock"), LOCK_SECONDS, mode=0o600):
+            _replace(path.resolve(), change(read_config_text(path)))  # a link stays a link
+    except OSError as error:
+        raise DiskError(f"Cannot write {path}: {error.strerror or 'it is in use'}.") from None
+
+
+def _replace(path: Path, text: str) -> None:
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")  # made as 0600
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(text.encode(errors="replace"))
+            file.flush()
+            os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _edit(path: Path, change: Callable[[Table, Config], None]) -> None:
+    def edited(text: str) -> str:
+        before = parse_config(text, path)
+        document = tomlkit.parse(text.replace("\r\n", "\n"))
+        change(document, before)
+        result = tomlkit.dumps(document)
+        parse_config(result, path)  # never write what could not be read back
+        return result.replace("\n", "\r\n") if "\r\n" in text else result
+
+    rewrite(path, edited)
+
+
+def _put(table: Table, name: str, value: object) -> None:
+    name = _as_written(table, name)
+    if value is None:
+        table.pop(name, None)
+    elif table.get(name) != value:
+        table[name] = value
+
+
+def _as_written(table: Table, name: str) -> str:
+    return next((written for written in table if written.lower() == name), name)
