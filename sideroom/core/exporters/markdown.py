@@ -43,7 +43,7 @@ def _blocks(row: Row, heading: Heading) -> Iterator[str]:
     # To another assistant, "You" would mean itself.
     label = "User" if heading.for_assistant and row.role == "user" else _literal(row.label)
     when = local(row.created_at, heading.zone).isoformat(" ", "minutes")[:16]
-    yield "## " + " · ".join([label, when, *marks(row)])
+    yield "---\n\n## " + " · ".join([label, when, *marks(row)])
     if row.reasoning and not heading.for_assistant:
         yield _aside("Reasoning", row.reasoning)
     for use in row.tool_uses:

@@ -21,6 +21,10 @@ from sideroom.core.records import Json, RowData
 from sideroom.core.text import one_line
 
 _LINES_TO_TRY = 200
+_READABLE = (
+    "ChatGPT and Claude.ai exports, Claude Code and pi transcripts, SillyTavern chats,"
+    ' and JSONL with "role" and "content"'
+)
 
 
 def read_conversations(path: Path, reading: Reading) -> Iterator[Incoming]:
@@ -71,16 +75,23 @@ def _conversations(path: Path, reading: Reading) -> Iterator[Incoming]:
 
 def _recognise(file: IO[bytes]) -> str | None:
     """The name of the module that reads this file, or None if the file is blank."""
-    head = file.read(HEAD_BYTES)
+    head = file.read(HEAD_BYTES).removeprefix(BOM_UTF8)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return "archives"
     if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         raise ValueError(" is UTF-16 text; save it as UTF-8")
-    if re.match(rb"\s*\[\s*[\[\]{]", head.removeprefix(BOM_UTF8)):
-        return "accounts"
-    file.seek(0)
+    if not re.match(rb'\s*(\[\s*[\[\]{]|\{\s*"conversations")', head):
+        file.seek(0)
+        return _recognise_lines(file, head)
+    if not account_key(head) and re.search(rb'"(role|mes)"\s*:', head):
+        raise ValueError(" is one JSON array of messages; put each on its own line: jq -c '.[]'")
+    return "accounts"
+
+
+def _recognise_lines(file: IO[bytes], head: bytes) -> str | None:
     fault, parsed = None, False
-    for number, line in enumerate(islice(lines(file), _LINES_TO_TRY), 1):
+    filled = ((number, line) for number, line in enumerate(lines(file), 1) if not line.isspace())
+    for number, line in islice(filled, _LINES_TO_TRY):
         try:
             entry = parse_line(line)
         except ValueError as error:
@@ -92,11 +103,10 @@ def _recognise(file: IO[bytes]) -> str | None:
             parsed = True
             if reader := _reader_of(entry):
                 return reader
-    if fault or parsed:
-        raise ValueError(
-            f"{fault + '. It' if fault else ''} is not a ChatGPT or Claude.ai export, a Claude Code"
-            ' or pi transcript, a SillyTavern chat, or JSONL with "role" and "content"'
-        )
+    if fault:
+        raise ValueError(f"{fault}. Sideroom reads {_READABLE}")
+    if parsed:
+        raise ValueError(f" is in an unknown format. Sideroom reads {_READABLE}")
     return None
 
 

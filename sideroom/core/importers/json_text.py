@@ -19,6 +19,8 @@ ACCOUNT_KEYS = ("mapping", "chat_messages", "conversations")
 _ACCOUNT_KEY = re.compile(rf'"({"|".join(ACCOUNT_KEYS)})"\s*:\s*[\[{{]')
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 _SURROGATE_ESCAPES = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f]..", re.IGNORECASE)
+_NON_NUMBERS = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
+_ONE_OBJECT = "each line must be one whole JSON object"
 _BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
@@ -75,15 +77,21 @@ def parse_line(line: bytes) -> Json | None:
             return None
         value = _parse_mended(line)
     if type(value) is not dict:
-        raise ValueError("each line must be one JSON object")
+        raise ValueError(_ONE_OBJECT)
     return value
 
 
 def _parse_mended(line: bytes) -> Any:
     ShapeGuard().check(line)
+    if b"NaN" in line or b"Infinity" in line:  # Python writes these, though JSON has neither
+        line = _NON_NUMBERS.sub(lambda match: match[1] or b"null", line)
     try:
         return orjson.loads(mend_surrogates(line).decode())
     except UnicodeDecodeError:
         raise ValueError("the text is not UTF-8; save the file as UTF-8") from None
     except orjson.JSONDecodeError as error:
+        if b"}\r{" in line:
+            raise ValueError("lines end with CR alone; save the file with LF or CRLF") from None
+        if line.strip() == b"{":
+            raise ValueError(_ONE_OBJECT) from None
         raise ValueError(f"not valid JSON ({error.msg} at column {error.colno})") from None

@@ -10,7 +10,7 @@ from sideroom.core.importers.dates import read_time
 from sideroom.core.importers.json_text import ShapeGuard, lines, parse_line
 from sideroom.core.importers.limits import overfills_row, size_name
 from sideroom.core.importers.types import Incoming, Reading, choose_title
-from sideroom.core.records import ROLES, TURN_ROLES, Json, RowData, Usage
+from sideroom.core.records import ROLES, Json, RowData, Usage
 from sideroom.core.text import MAX_ROW_BYTES, one_line
 
 _ROLES = {role: role for role in ROLES}
@@ -19,9 +19,8 @@ _MAX_COUNT = 2**53
 
 
 def read(file: IO[bytes], path: Path, reading: Reading) -> Iterator[Incoming]:
-    if any(row["role"] in TURN_ROLES for row in _rows(file, path, Reading(reading.zone))):
-        file.seek(0)
-        yield Incoming(None, choose_title(path.stem), "room", _rows(file, path, reading))
+    # Even one summary is a conversation: it is the whole replay after `compact --keep 0`.
+    yield Incoming(None, choose_title(path.stem), "room", _rows(file, path, reading))
 
 
 class _SeenIds:
@@ -104,11 +103,18 @@ def _add_optional_fields(row: Json, data: Json) -> None:
 def _id(value: object, name: str) -> str | None:
     if type(value) is str:
         return value or None
-    if type(value) is int:
-        return str(value)
-    if value is not None:
+    if value is None:
+        return None
+    if (number := _whole(value)) is None:
         raise ValueError(f'"{name}" must be text or a whole number')
-    return None
+    return str(number)
+
+
+def _whole(value: object) -> int | None:
+    """Tables write 3 as 3.0 in a column that has gaps."""
+    if type(value) is float and value.is_integer() and abs(value) < _MAX_COUNT:
+        return int(value)
+    return value if type(value) is int else None
 
 
 def _typed(kind: type, description: str) -> Callable[[object, str], Any]:
@@ -126,9 +132,10 @@ _object = _typed(dict, "an object")
 
 
 def _count(value: object, name: str) -> int:
-    if type(value) is not int or not 0 <= value < _MAX_COUNT:
+    number = int(value) if type(value) is str and value.isdecimal() else _whole(value)
+    if number is None or not 0 <= number < _MAX_COUNT:
         raise ValueError(f'"{name}" must be a count: a whole number from 0')
-    return value
+    return number
 
 
 def _tool_uses(value: object, name: str) -> list[Json]:
@@ -141,7 +148,7 @@ def _usage(value: object, name: str) -> Json:
     usage = _object(value, name)
     if usage.keys().isdisjoint(Usage._fields):  # another tool's way of counting
         return {}
-    return {key: _count(usage.get(key, 0), f"usage.{key}") for key in Usage._fields}
+    return {key: _count(usage.get(key) or 0, f"usage.{key}") for key in Usage._fields}
 
 
 def _relay(value: object, name: str) -> Json:
