@@ -1,0 +1,112 @@
+"""The half of the transcript that draws: Textual's Line API, themes, selection and colouring."""
+
+import asyncio
+
+from textual.geometry import Region, Size
+from textual.selection import Selection
+from textual.strip import Strip
+from textual.widget import Widget
+
+from sideroom.core.records import Row
+from sideroom.tui.transcript import highlight
+from sideroom.tui.transcript.frame import compose
+from sideroom.tui.transcript.markdown import NARROWEST
+from sideroom.tui.transcript.painter import LEFT, RIGHT, Painter, Shown
+from sideroom.tui.transcript.palette import Palette
+from sideroom.tui.transcript.selection import selected_text, with_offsets
+from sideroom.tui.transcript.viewport import Viewport
+
+
+class Canvas(Widget):
+    def __init__(self, view: Viewport, *, id: str | None, classes: str | None) -> None:  # noqa: A002
+        super().__init__(id=id, classes=classes)
+        self.set_reactive(Widget.auto_links, False)
+        self._view = view
+        self._empty_note = ""
+        self._frame: list[Shown] = []
+        self._frame_size = Size(0, 0)
+        self._painter: Painter | None = None
+        self._painted_with: object = None
+        self._painting = False
+        self._colouring = False
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.refresh())
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._fit()
+        self._painting = True
+        try:
+            return super().render_lines(crop)
+        finally:
+            self._painting = False
+
+    def render_line(self, y: int) -> Strip:
+        if not self._painting:
+            self._fit()
+        if self._painter is None:
+            return Strip.blank(0)
+        strip = self._painter.paint(self._frame[y] if y < len(self._frame) else Shown())
+        # Offsets are dear, and only the mouse needs them: Textual then asks for that one line.
+        visible = self._view.visible
+        if self._painting or not visible:
+            return strip
+        place = visible[min(y, len(visible) - 1)].place
+        return with_offsets(
+            strip, place if y < len(visible) else place._replace(line=place.line + 1)
+        )
+
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        return selected_text(selection, self._view), "\n"
+
+    def selection_updated(self, selection: Selection | None) -> None:
+        self._redraw()
+
+    def _fit(self) -> None:
+        """Follow the size and the theme here, since a paint can come before their events."""
+        size = self.size
+        look = self.app.theme_variables, self.background_colors[1], size.width
+        if look != self._painted_with:
+            self._painted_with = look
+            self._painter = Painter(Palette(look[0], look[1]), size.width)
+        if size != self._frame_size:
+            self._frame_size = size
+            self._compose_frame()
+
+    def _redraw(self) -> None:
+        """Repaint the lines that changed."""
+        before = self._frame
+        self._compose_frame()
+        changed = [y for y, shown in enumerate(self._frame) if before[y : y + 1] != [shown]]
+        if changed:
+            self.refresh(
+                Region(0, changed[0], self._frame_size.width, changed[-1] - changed[0] + 1)
+            )
+
+    def _compose_frame(self) -> None:
+        view, (width, height) = self._view, self._frame_size
+        if not width or not height or not self.is_attached:
+            return
+        view.resize(max(width - LEFT - RIGHT, NARROWEST), height)
+        cursor = self._look()
+        self._frame = compose(view, cursor and cursor.id, self.text_selection, self._empty_note)
+        if not self._colouring and highlight.wanted():
+            self._colouring = True
+            self.call_after_refresh(self.run_worker, self._load_lexers, group="lexers")
+
+    def _look(self) -> Row | None:
+        """Find the visible lines, and the row to mark with the cursor."""
+        view = self._view
+        view.look()
+        if self.has_focus and view.window.covers(view.anchor):
+            view.keep_cursor_visible()
+        cursor = view.cursor if self.has_focus else None
+        if view.sheet.detailed != (detailed := cursor.id if cursor else None):
+            view.sheet.detailed = detailed
+            view.look()
+        return cursor
+
+    async def _load_lexers(self) -> None:
+        await asyncio.to_thread(highlight.load, highlight.wanted())
+        self._colouring = False
+        self._redraw()

@@ -1,0 +1,95 @@
+"""One row as a list of parts, each of which is laid out only when it is asked for."""
+
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
+
+from sideroom.core.records import Row
+from sideroom.core.text import counted
+from sideroom.core.times import Zone, local
+from sideroom.tui.transcript import labels
+from sideroom.tui.transcript.layout import lay_out
+from sideroom.tui.transcript.lines import BLANK, Line, Span
+from sideroom.tui.transcript.pieces import LONGEST, Document, Piece
+
+# The parts: the dividers above, the label, the pieces of text, and the dividers below.
+ABOVE, LABEL, TEXT = 0, 1, 2
+PREVIEW_LINES = 3
+
+
+class Entry:
+    def __init__(self, row: Row, zone: Zone, *, fold_summary: bool) -> None:
+        self.row = row
+        self.unfolded = False
+        self._zone = zone
+        self._is_folding_summary = fold_summary and row.role == "summary"
+        self._text = Document("typed" if row.role in ("user", "system") else "markdown")
+        self._workings = Document("typed")
+        self._pieces: list[Piece] | None = None
+
+    @property
+    def live(self) -> bool:
+        return not self.row.created_at
+
+    @property
+    def foldable(self) -> bool:
+        return self._is_folding_summary or bool(self.row.reasoning or self.row.tool_uses)
+
+    @cached_property
+    def _local_time(self) -> datetime:
+        return local(self.row.created_at, self._zone)
+
+    @property
+    def when(self) -> datetime | None:
+        return None if self.live else self._local_time
+
+    @property
+    def below(self) -> int:
+        """The number of the last part."""
+        return TEXT + len(self.pieces)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        if self._pieces is None:
+            self._pieces = self._cut()
+        return self._pieces
+
+    def update(self, row: Row) -> None:
+        if row != self.row:
+            self.row, self._pieces = row, None
+
+    def toggle_fold(self) -> None:
+        self.unfolded, self._pieces = not self.unfolded, None
+
+    def lines(self, part: int, width: int, *, detailed: bool) -> list[Line]:
+        """The label or a piece of text."""
+        if part != LABEL:
+            return lay_out(self.pieces[part - TEXT], width)
+        row = self.row
+        lines = labels.label(row, self.when, width, detailed=detailed)
+        if self._is_folding_summary:
+            lines += self._summary_fold(width)
+        elif self.foldable:
+            lines += labels.fold(labels.workings_title(row), width, unfolded=self.unfolded)
+        if self.live and not row.content.strip():
+            lines.append(Line((Span("thinking…"[:width], "muted italic"),)))
+        return lines
+
+    def _cut(self) -> list[Piece]:
+        if self._is_folding_summary:
+            return self._text.read(self.row.content) if self.unfolded else []
+        pieces = self._text.read(self.row.content)
+        if not self.unfolded:
+            return pieces
+        workings = self._workings.read(labels.workings(self.row))
+        gap = [Piece("typed", "\n")] if pieces and workings else []
+        return [piece._replace(style="muted") for piece in workings] + gap + pieces
+
+    def _summary_fold(self, width: int) -> list[Line]:
+        size = counted(len(self.row.content), "character")
+        lines = labels.fold(size, width, unfolded=self.unfolded)
+        if self.unfolded:
+            return lines
+        pieces = Document("markdown").read(self.row.content[:LONGEST])
+        start = (line for piece in pieces for line in lay_out(piece._replace(style="muted"), width))
+        return lines + list(islice((line for line in start if line != BLANK), PREVIEW_LINES))

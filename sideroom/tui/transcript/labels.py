@@ -1,0 +1,107 @@
+"""The lines around a row's text: its label, its fold and the dividers."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+
+import orjson
+from rich.cells import cell_len
+
+from sideroom.core.records import Json, Row
+from sideroom.core.text import counted, one_line
+from sideroom.tui.transcript.lines import Line, Span, clean, wrap
+
+# What a click on a span does, if it is not a link.
+CHOOSE, FOLD, NOTE, FOLLOW = "choose", "fold", "note", "follow"
+
+ROLE_STYLES = {
+    "user": "primary",
+    "assistant": "",
+    "relay": "success",
+    "summary": "muted",
+    "system": "warning",
+}
+
+
+def label(row: Row, when: datetime | None, width: int, *, detailed: bool) -> list[Line]:
+    """Who and when. The details take only the room that is left, so they never move a line."""
+    target = CHOOSE if row.role == "relay" else ""
+    spans = [Span(_short(row.label), f"bold {ROLE_STYLES[row.role]}", target)]
+    if when:
+        spans.append(Span(f"  {when:%H:%M}", "muted"))
+    for mark in _marks(row):
+        spans += [Span(" · ", "muted"), mark]
+    *lines, last = wrap(spans, width)
+    for detail in _details(row) if detailed else ():
+        if cell_len(f"{last.text} · {detail}") <= width:
+            last = Line((*last.spans, Span(f" · {detail}", "muted")))
+    return [*lines, last]
+
+
+def divider(text: str, width: int, style: str = "muted", target: str = "") -> list[Line]:
+    lines = []
+    for line in wrap([Span(_short(text))], width - 4):
+        rule = width - cell_len(line.text) - 2
+        left, right = ("─" * size for size in (rule // 2, rule - rule // 2))
+        middle = Span(f" {line.text} ", style, target)
+        spans = (Span(left, "faint", target), middle, Span(right, "faint padding", target))
+        lines.append(Line(spans, margin=len(left) + 1))
+    return lines
+
+
+def day_divider(day: date, width: int) -> list[Line]:
+    return divider(f"{day:%A}, {day.day} {day:%B %Y}", width)
+
+
+def fold(text: str, width: int, *, unfolded: bool) -> list[Line]:
+    return wrap([Span(f"{'▾' if unfolded else '▸'} {text}", "muted", FOLD)], width)
+
+
+def workings_title(row: Row) -> str:
+    parts = ["reasoning"] if row.reasoning else []
+    if row.tool_uses:
+        names = ", ".join(dict.fromkeys(map(_tool_name, row.tool_uses)))
+        parts.append(f"{counted(len(row.tool_uses), 'tool use')}: {_short(names, 60)}")
+    return " · ".join(parts)
+
+
+def workings(row: Row) -> str:
+    """The reasoning and the tool uses in full."""
+    parts = [row.reasoning.strip()] if row.reasoning else []
+    for use in row.tool_uses:
+        fields = (item for item in use.items() if item[0] not in ("id", "name"))
+        described = (f"  {name}: {_plain(value)}" for name, value in fields)
+        parts.append("\n".join([_tool_name(use), *described]))
+    return "\n\n".join(parts)
+
+
+def _short(text: str, limit: int = 200) -> str:
+    return clean(one_line(text, limit))
+
+
+def _tool_name(use: Json) -> str:
+    return str(use.get("name") or "tool")
+
+
+def _plain(value: object) -> str:
+    return value if isinstance(value, str) else orjson.dumps(value, default=str).decode()
+
+
+def _marks(row: Row) -> Iterator[Span]:
+    if row.interrupted:
+        yield Span("interrupted", "warning")
+    if row.version[1] > 1:
+        yield Span("version {}/{}".format(*row.version), "muted")
+    if not row.on_path:
+        yield Span("other version", "muted")
+    if row.branches:
+        yield Span(f"⑂ {counted(row.branches, 'branch', 'branches')}", "accent", CHOOSE)
+    if row.broadcast is not None:
+        yield Span("On Air", "error")
+
+
+def _details(row: Row) -> Iterator[str]:
+    if row.model:
+        yield _short(row.model, 40)
+    if usage := row.usage:
+        cached = f" ({usage.cached:,} cached)" if usage.cached else ""
+        yield f"{usage.prompt:,} in{cached}, {usage.output:,} out"

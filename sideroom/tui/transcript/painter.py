@@ -1,0 +1,57 @@
+"""One line of the screen as a Textual strip: gutter, text and scrollbar."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from rich.segment import Segment
+from textual.strip import Strip
+
+from sideroom.tui.transcript.labels import ROLE_STYLES
+from sideroom.tui.transcript.lines import BLANK, Line, between, cells
+from sideroom.tui.transcript.palette import Palette
+
+LEFT, RIGHT = 3, 2  # cells beside the text: cursor, edge and space; space and scrollbar
+
+
+class Shown(NamedTuple):
+    """Everything that decides how a line of the screen looks."""
+
+    line: Line = BLANK
+    role: str = "assistant"
+    cursor: bool = False
+    thumb: bool = False
+    selected: tuple[int, int] | None = None
+
+
+class Painter:
+    def __init__(self, palette: Palette, width: int) -> None:
+        self._palette = palette
+        self._width = width
+        self.paint = lru_cache(maxsize=512)(self._paint)
+
+    def _paint(self, shown: Shown) -> Strip:
+        palette, spans = self._palette, shown.line.spans
+        ground = "raised" if shown.role in ("user", "relay") else ""
+        edge = ROLE_STYLES[shown.role]
+        if shown.selected:
+            start, end = shown.selected
+            chosen = [
+                span._replace(style=f"{span.style} selected") for span in between(spans, start, end)
+            ]
+            spans = (*between(spans, 0, start), *chosen, *between(spans, end, len(shown.line.text)))
+        gap = self._width - LEFT - RIGHT - cells(spans)
+        parts = [
+            ("▌", "accent") if shown.cursor else (" ", ""),
+            ("▏ ", f"{ground} {edge}") if edge else ("  ", ""),
+            *((span.text, f"{ground} {span.style}") for span in spans),
+            (" " * (gap + 1), ground),
+            ("▐", "faint") if shown.thumb else (" ", ""),
+        ]
+        segments: list[Segment] = []
+        for text, names in parts:
+            style = palette[names]
+            if segments and segments[-1].style == style:
+                segments[-1] = Segment(segments[-1].text + text, style)
+            elif text:
+                segments.append(Segment(text, style))
+        return Strip(segments, self._width if gap >= 0 else None)

@@ -1,0 +1,41 @@
+"""The names that spans use for styles, in the colours of the current theme."""
+
+from collections.abc import Mapping
+
+from rich.style import Style
+from textual.color import Color
+
+_HUES = ("primary", "secondary", "accent", "success", "warning", "error")
+_ATTRIBUTES = ("bold", "italic", "underline", "strike", "reverse")
+
+
+class Palette:
+    def __init__(self, variables: Mapping[str, str], background: Color) -> None:
+        self._mixed: dict[str, Style] = {}
+        text = Color.parse(variables["foreground"])
+        hues = {hue: Color.parse(variables[f"text-{hue}"]) for hue in _HUES}
+        self._base = Style.from_color((background + text).rich_color, background.rich_color)
+        self._named = {name: Style.parse(name) for name in _ATTRIBUTES}
+        self._named |= {name: Style.from_color(hue.rich_color) for name, hue in hues.items()}
+        self._named["link"] = self._named["primary"] + self._named["underline"]
+        self._named["literal"] = self._named["accent"]
+        if background.ansi is not None:  # the terminal's own colours cannot be blended
+            dim = Style(dim=True)
+            self._named |= {"muted": dim, "faint": dim, "selected": Style(reverse=True)}
+            return
+        text = text.with_alpha(1)
+        selected = background + Color.parse(variables["screen-selection-background"])
+        self._named |= {
+            "muted": Style.from_color(background.blend(text, 0.66).rich_color),
+            "faint": Style.from_color(background.blend(text, 0.28).rich_color),
+            "raised": Style.from_color(None, background.blend(text, 0.07).rich_color),
+            "code": Style.from_color(None, background.blend(text, 0.045).rich_color),
+            "selected": Style.from_color(text.rich_color, selected.rich_color),
+        }
+
+    def __getitem__(self, names: str) -> Style:
+        """Later names win, and a name without a look changes nothing."""
+        if (style := self._mixed.get(names)) is None:
+            styles = (self._named[name] for name in names.split() if name in self._named)
+            style = self._mixed[names] = sum(styles, self._base)
+        return style

@@ -1,0 +1,67 @@
+"""Textual's text selection, on lines that scroll and hold wide characters.
+
+A selection's y is a place's number, so it stays on its text while the screen moves. Its x counts
+graphemes in strides: Textual adds a few characters to it, depending on the cell under the mouse,
+and all of those still mean the same grapheme.
+"""
+
+from itertools import takewhile
+
+from rich.cells import split_graphemes
+from rich.segment import Segment
+from rich.style import Style
+from textual.geometry import Offset
+from textual.selection import Selection
+from textual.strip import Strip
+
+from sideroom.tui.transcript.lines import Line
+from sideroom.tui.transcript.painter import LEFT
+from sideroom.tui.transcript.sheet import Place, Placed
+from sideroom.tui.transcript.viewport import Viewport
+
+_STRIDE = 64
+
+
+def with_offsets(strip: Strip, place: Place) -> Strip:
+    """The strip with what Textual needs to find the text under the mouse."""
+    segments = []
+    count = -LEFT
+    for text, style, _ in strip:
+        for start, end, _ in split_graphemes(text)[0]:
+            offset = Style.from_meta({"offset": (count * _STRIDE, place.number)})
+            segments.append(Segment(text[start:end], style + offset if style else offset))
+            count += 1
+    return Strip(segments, strip.cell_length)
+
+
+def selected_span(selection: Selection, placed: Placed) -> tuple[int, int] | None:
+    """The selected characters of a line, without its margin and padding."""
+    y, (start, end) = placed.place.number, selection
+    if (start and y < start.y) or (end and y > end.y):
+        return None
+    line = placed.line
+    first = _character(line, start.x // _STRIDE) if start and y == start.y else 0
+    last = sum(len(span.text) for span in line.spans if "padding" not in span.style)
+    if end and y == end.y:
+        last = min(last, _character(line, -(-end.x // _STRIDE)))
+    first = max(first, line.margin)
+    return first, max(first, last)
+
+
+def selected_text(selection: Selection, view: Viewport) -> str:
+    """A selection that comes in from outside the widget starts or ends at the screen's edge."""
+    if not view.visible:
+        return ""
+    start = selection.start or Offset(0, view.visible[0].place.number)
+    end = selection.end.y if selection.end else view.visible[-1].place.number
+    parts = []
+    lines = view.sheet.down(Place.from_number(start.y))
+    for placed in takewhile(lambda placed: placed.place.number <= end, lines):
+        if span := selected_span(selection, placed):
+            parts += [placed.line.text[slice(*span)], placed.line.ending]
+    return "".join(parts[:-1])
+
+
+def _character(line: Line, grapheme: int) -> int:
+    graphemes = split_graphemes(line.text)[0]
+    return graphemes[max(grapheme, 0)][0] if max(grapheme, 0) < len(graphemes) else len(line.text)

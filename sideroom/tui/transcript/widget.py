@@ -1,0 +1,272 @@
+"""The transcript widget. It binds no keys: its screen calls these methods."""
+
+from collections.abc import Callable
+from functools import partial
+
+from textual import events
+from textual.message import Message
+
+from sideroom.core.errors import SideroomError
+from sideroom.core.records import LiveReply, Page, Row
+from sideroom.core.times import Zone
+from sideroom.tui.transcript import labels, scrollbar
+from sideroom.tui.transcript.canvas import Canvas
+from sideroom.tui.transcript.inline import is_link
+from sideroom.tui.transcript.layout import code_blocks
+from sideroom.tui.transcript.painter import LEFT
+from sideroom.tui.transcript.sheet import Place
+from sideroom.tui.transcript.viewport import Position, Viewport
+from sideroom.tui.transcript.window import Fetch, Window
+
+__all__ = ["Fetch", "Position", "Transcript", "code_blocks"]
+
+WHEEL_LINES = 3
+_NO_ROWS = Page([], 0, -1, "")
+
+
+async def _fetch_nothing(start: int | None, backward: bool) -> Page:
+    return _NO_ROWS
+
+
+class Transcript(Canvas, can_focus=True):
+    DEFAULT_CSS = "Transcript { height: 1fr; }"
+    FOCUS_ON_CLICK = False
+
+    class CursorMoved(Message):
+        def __init__(self, row: Row | None) -> None:
+            super().__init__()
+            self.row = row
+
+    class PastTop(Message):
+        """The user went up from the very top of the range."""
+
+    class NoteClicked(Message):
+        """The user clicked the note above the first row."""
+
+    class RowChosen(Message):
+        """The user clicked a relay's label or a row's mark of its branches."""
+
+        def __init__(self, row: Row) -> None:
+            super().__init__()
+            self.row = row
+
+    class Failed(Message):
+        """Rows could not be fetched. What was on screen still is."""
+
+        def __init__(self, error: SideroomError) -> None:
+            super().__init__()
+            self.error = error
+
+    def __init__(
+        self,
+        *,
+        fold_summaries: bool = True,
+        id: str | None = None,  # noqa: A002
+        classes: str | None = None,
+    ) -> None:
+        window = Window(_fetch_nothing, _NO_ROWS, None, fold_summaries=fold_summaries)
+        super().__init__(Viewport(window), id=id, classes=classes)
+        self._fold_summaries = fold_summaries
+        self._announced: Row | None = None
+        self._live_changes = 0
+        self._grip: int | None = None  # the line of the thumb that the mouse holds
+
+    @property
+    def position(self) -> Position | None:
+        """None while following the end."""
+        top, cursor = self._view.top, self._view.cursor
+        return Position(top.ordinal, top.within_row, cursor.id if cursor else None) if top else None
+
+    @property
+    def following(self) -> bool:
+        return self._view.top is None
+
+    @property
+    def cursor_row(self) -> Row | None:
+        return self._view.cursor
+
+    def show(
+        self,
+        fetch: Fetch,
+        page: Page,
+        *,
+        zone: Zone,
+        top_note: str = "",
+        empty_note: str = "",
+        position: Position | None = None,
+        cursor: str | None = None,
+    ) -> None:
+        """Change to another range, without a live reply. `page` is what the first paint shows."""
+        self._view = Viewport(Window(fetch, page, zone, fold_summaries=self._fold_summaries))
+        self._view.open_at(position, cursor)
+        if self.is_mounted and self.text_selection:
+            self.screen.clear_selection()
+        self.set_notes(top_note, empty_note)
+        if self.is_mounted:
+            self.call_after_refresh(self._prefetch)
+
+    def set_notes(self, top_note: str, empty_note: str) -> None:
+        self._view.sheet.top_note, self._empty_note = top_note, empty_note
+        self._redraw()
+
+    def set_live(self, live: LiveReply | None) -> None:
+        self._live_changes += 1
+        self._view.set_live(live)
+        self._redraw()
+
+    async def reload(self) -> None:
+        """Read the rows around the position again."""
+        await self._load(afresh=True)
+
+    async def update(self, live: LiveReply | None) -> None:
+        """Reload and set the live reply in one paint, unless a newer one is set meanwhile."""
+        self._live_changes += 1
+        view, changes = self._view, self._live_changes
+
+        def set_live() -> None:
+            if changes == self._live_changes:
+                view.set_live(live)
+
+        await self._load(afresh=True, then=set_live)
+
+    def scroll_lines(self, lines: int) -> None:
+        if lines < 0 and self._view.at_start:
+            self.post_message(self.PastTop())
+        self._view.scroll(lines)
+        self._moved()
+
+    def page_up(self) -> None:
+        self.scroll_lines(-max(self._view.height - 2, 1))
+
+    def page_down(self) -> None:
+        self.scroll_lines(max(self._view.height - 2, 1))
+
+    def move_cursor(self, delta: int) -> None:
+        view = self._view
+        if delta < 0 and view.at_start and view.visible_rows()[:1] in ([], [view.cursor]):
+            self.post_message(self.PastTop())
+        for _ in range(abs(delta)):
+            view.step(1 if delta > 0 else -1)
+        self._moved()
+
+    async def go_to_start(self) -> None:
+        await self._go_to(Place(self._view.window.page.first), 0)
+
+    async def go_to_end(self) -> None:
+        await self._go_to(None, -1)
+
+    def follow_end(self) -> None:
+        self._view.jump(None)
+        self._moved()
+
+    def toggle_fold(self) -> None:
+        """Fold or unfold the row under the cursor."""
+        view = self._view
+        if view.cursor and (entry := view.window.find(view.cursor.id)):
+            view.toggle_fold(entry)
+            self._redraw()
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._prefetch)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._prefetch)
+
+    def watch_has_focus(self, has_focus: bool) -> None:
+        super().watch_has_focus(has_focus)
+        if has_focus:
+            self._view.keep_cursor_visible(newest=True)
+        self._redraw()
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        event.stop()
+        self.scroll_lines(-WHEEL_LINES)
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        event.stop()
+        self.scroll_lines(WHEEL_LINES)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        x, y = event.get_content_offset_capture(self)
+        if x == self.size.width - 1 and (thumb := scrollbar.thumb(self._view)):
+            self.screen.clear_selection()
+            self.capture_mouse()
+            self._grip = y - thumb.start if y in thumb else len(thumb) // 2
+            if y not in thumb:
+                self.on_mouse_move(event)
+
+    def on_mouse_move(self, event: events.MouseEvent) -> None:
+        if self._grip is not None:
+            scrollbar.drag(self._view, event.get_content_offset_capture(self).y - self._grip)
+            self._moved()
+
+    def on_mouse_up(self) -> None:
+        if self._grip is not None:
+            self._grip = None
+            self.release_mouse()
+
+    def on_click(self, event: events.Click) -> None:
+        event.prevent_default()  # Textual's double click would select the whole widget
+        x, y = event.get_content_offset_capture(self)
+        if self.text_selection or x >= self.size.width - 1 or not 0 <= y < len(self._frame):
+            return
+        view = self._view
+        target = self._frame[y].line.target_at(x - LEFT)
+        entry = view.visible[y].entry if y < len(view.visible) else None
+        if target == labels.FOLLOW:
+            self.follow_end()
+            return
+        if entry and not entry.live:
+            view.cursor = entry.row
+        if event.chain > 1:
+            self.focus()
+        elif target == labels.NOTE:
+            self.post_message(self.NoteClicked())
+        elif target == labels.CHOOSE and entry:
+            self.post_message(self.RowChosen(entry.row))
+        elif target == labels.FOLD and entry:
+            view.toggle_fold(entry)
+        elif is_link(target):
+            self.app.open_url(target)
+        self._redraw()
+
+    def _compose_frame(self) -> None:
+        super()._compose_frame()
+        if self.is_attached and self._view.cursor != self._announced:
+            self._announced = self._view.cursor
+            self.post_message(self.CursorMoved(self._announced))
+
+    def _moved(self) -> None:
+        self._redraw()
+        self._prefetch()
+
+    def _prefetch(self) -> None:
+        view = self._view
+        if self.is_attached and view.lacks_rows and not view.window.lock.locked():
+            self.run_worker(partial(self._load), group="rows")
+
+    async def _go_to(self, top: Place | None, cursor: int) -> None:
+        view = self._view
+        view.jump(top)
+        await self._load()
+        if rows := view.visible_rows():
+            view.cursor = rows[cursor]
+        self._redraw()
+
+    async def _load(self, *, afresh: bool = False, then: Callable[[], None] | None = None) -> None:
+        """Fetch until there are enough rows around the position, which may move meanwhile."""
+        view = self._view
+        async with view.window.lock:
+            while view is self._view and (afresh or view.lacks_rows):
+                try:
+                    page = await view.window.gather(view.anchor, view.margin, afresh=afresh)
+                except SideroomError as error:
+                    view.stay()
+                    self.post_message(self.Failed(error))
+                    return
+                view.take(page)
+                if then:
+                    then()
+                afresh, then = False, None
+                view.catch_up()
+                self._redraw()
