@@ -1,9 +1,9 @@
 """The lines around a row's text: its label, its fold and the dividers."""
 
+import json
 from collections.abc import Iterator
 from datetime import date, datetime
 
-import orjson
 from rich.cells import cell_len
 
 from sideroom.core.records import Json, Row
@@ -83,7 +83,7 @@ def _tool_name(use: Json) -> str:
 
 
 def _plain(value: object) -> str:
-    return value if isinstance(value, str) else orjson.dumps(value, default=str).decode()
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _marks(row: Row) -> Iterator[Span]:

@@ -26,6 +26,7 @@ class Viewport:
         self.new_below = False
         self._owed = 0  # lines still to scroll when more rows have come
         self._reveal = False
+        self._awaited_cursor: str | None = None  # the id of a row that is not fetched yet
         self._resized: tuple[Place, float] | None = None
 
     @property
@@ -53,10 +54,11 @@ class Viewport:
     def open_at(self, position: Position | None, cursor: str | None) -> None:
         if position:
             self.top = Place.in_row(position.ordinal, position.line)
-        if entry := self.window.find(cursor or (position and position.cursor) or None):
-            self.cursor = entry.row
-            if cursor:
-                self.top, self._reveal = self.top or Place(entry.row.ordinal, LABEL), True
+            self._awaited_cursor = position.cursor
+        if entry := self.window.find(cursor):
+            self.cursor, self._awaited_cursor = entry.row, None
+            self.top, self._reveal = self.top or Place(entry.row.ordinal, LABEL), True
+        self._find_cursor()
 
     def resize(self, width: int, height: int) -> None:
         """Keep the top at the same share of its part, so that resizing back returns exactly."""
@@ -118,13 +120,7 @@ class Viewport:
         window.take(page)
         if top and on_top and window.find(on_top.row.id):
             self.top = top._replace(ordinal=on_top.row.ordinal)
-        if self.cursor and (entry := window.find(self.cursor.id)):
-            self.cursor = entry.row
-        elif self.cursor and window.covers(self.cursor.ordinal):
-            rows = self._rows()
-            self.cursor = (
-                rows[min(window.index(self.cursor.ordinal), len(rows) - 1)] if rows else None
-            )
+        self._find_cursor()
 
     def set_live(self, live: LiveReply | None) -> None:
         self.new_below |= live is not None and self.window.find(live.id) is None
@@ -166,6 +162,15 @@ class Viewport:
             if self.visible and not keeps_following:
                 self.jump(min(self.visible[0].place, label))
 
+    def _find_cursor(self) -> None:
+        """If the cursor's row is gone, the row in its place gets the cursor."""
+        window, cursor = self.window, self.cursor
+        if entry := window.find(cursor.id if cursor else self._awaited_cursor):
+            self.cursor, self._awaited_cursor = entry.row, None
+        elif cursor and window.covers(cursor.ordinal):
+            rows = self._rows()
+            self.cursor = rows[min(window.index(cursor.ordinal), len(rows) - 1)] if rows else None
+
     def _rows(self) -> list[Row]:
         return [entry.row for entry in self.window.entries if not entry.live]
 
@@ -195,12 +200,11 @@ class Viewport:
         )
 
     def _open_on_cursor(self) -> None:
-        """A little of what came before stays in sight."""
-        if self.cursor:
-            label = Place(self.cursor.ordinal, LABEL)
-            if all(
-                at.place != label
-                for at in islice(self.sheet.down(self.top or label), 1, self.height)
-            ):
-                before = list(islice(self.sheet.up(label), self.height // 4))
-                self.top = before[-1].place if before else label
+        """Unless a position already shows the row, put it after a little of what came before."""
+        if not self.cursor or not self.top:
+            return
+        label = Place(self.cursor.ordinal, LABEL)
+        lines = islice(self.sheet.down(self.top), self.height)
+        if self.top == label or all(at.place.ordinal != label.ordinal for at in lines):
+            before = list(islice(self.sheet.up(label), self.height // 4))
+            self.top = before[-1].place if before else label

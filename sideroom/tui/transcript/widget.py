@@ -1,7 +1,6 @@
 """The transcript widget. It binds no keys: its screen calls these methods."""
 
 from collections.abc import Callable
-from functools import partial
 
 from textual import events
 from textual.message import Message
@@ -206,7 +205,7 @@ class Transcript(Canvas, can_focus=True):
             self.release_mouse()
 
     def on_click(self, event: events.Click) -> None:
-        event.prevent_default()  # Textual's double click would select the whole widget
+        event.stop().prevent_default()  # Textual's double click would select the whole widget
         x, y = event.get_content_offset_capture(self)
         if self.text_selection or x >= self.size.width - 1 or not 0 <= y < len(self._frame):
             return
@@ -243,7 +242,10 @@ class Transcript(Canvas, can_focus=True):
     def _prefetch(self) -> None:
         view = self._view
         if self.is_attached and view.lacks_rows and not view.window.lock.locked():
-            self.run_worker(partial(self._load), group="rows")
+            self.run_worker(self._load_neighbours, group="rows")
+
+    async def _load_neighbours(self) -> None:
+        await self._load()
 
     async def _go_to(self, top: Place | None, cursor: int) -> None:
         view = self._view
