@@ -210,6 +210,8 @@ def patched_zip(offset, layout, value):
         (json.dumps([ONE]).encode()[:-40], "ends too early"),
         (b'[{"mapping": {]', "not valid JSON"),
         ('[{"mapping": {}, "title": "안녕"}]'.encode("cp949"), "not UTF-8"),
+        (b'[{"mapping": ' + b"1" * 5000 + b"}]", "limit of 2000 digits"),
+        (b'[{"mapping": 1e' + b"9" * 30 + b"}]", "out of range"),
         (b"[" * 1_000_000, "limit of 100 levels"),
         (b'[{"mapping": {}}]', "holds no conversation. Skipped conversations without a turn: 1"),
         (zipped(SHARDS)[:-30], "damaged or partly downloaded"),

@@ -86,6 +86,8 @@ def _cause(error: Exception) -> str:
         return "the text is not UTF-8; save the file as UTF-8"
     if isinstance(error, ValueError):
         return str(error)
+    if isinstance(error, ArithmeticError):
+        return "a number is out of range"
     if "premature EOF" in str(error):
         return "the JSON ends too early; the file may be only partly downloaded"
     detail = str(error).partition("\n")[0].rstrip(".")

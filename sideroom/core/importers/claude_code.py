@@ -65,8 +65,9 @@ class _Session:
         # The reply that the next line may continue: its API id, first line and text so far.
         self._reply_id: str | None = None
         self._reply = ""
-        self._reply_offsets: list[int] = []
+        self._reply_offset: int | None = None
         self._reply_text = ""
+        self._continued: dict[int, list[int]] = {}  # later lines' offsets, by the first one's
 
     def add(self, uuid: str, kind: str, offset: int, entry: Json) -> None:
         if uuid in self.tree:
@@ -97,22 +98,26 @@ class _Session:
         else:
             self.tree.link(uuid, self._parent(entry))
             self._reply_id, self._reply = reply_id, uuid
-            self._reply_offsets, self._reply_text = [], ""
+            self._reply_offset, self._reply_text = None, ""
         text = _said(entry, self._reading)[1]
-        if text and makes_row(whole := paragraphs([self._reply_text, text]), self._reading):
-            self._reply_text = whole
-            self._reply_offsets.append(offset)
-            self.tree.fill(self._reply, "assistant", self._reply_offsets)
+        if not text or not makes_row(whole := paragraphs([self._reply_text, text]), self._reading):
+            return
+        self._reply_text = whole
+        if self._reply_offset is None:
+            self._reply_offset = offset
+            self.tree.fill(self._reply, "assistant", offset)
+        else:
+            self._continued.setdefault(self._reply_offset, []).append(offset)
 
     def _add_prompt(self, uuid: str, offset: int, entry: Json) -> None:
         role, text = _said(entry, self._reading)
         if not makes_row(text, self._reading):
             return
         self._reply_id = None
-        self.tree.fill(uuid, role, [offset], self._first_kept if role == "summary" else None)
+        self.tree.fill(uuid, role, offset, self._first_kept if role == "summary" else None)
 
-    def _load(self, offsets: list[int]) -> Message:
-        entries = [self._transcript.at(offset) for offset in offsets]
+    def _load(self, offset: int) -> Message:
+        entries = list(map(self._transcript.at, [offset, *self._continued.get(offset, ())]))
         roles, texts = zip(*map(_said, entries), strict=True)
         return Message(
             paragraphs(texts),

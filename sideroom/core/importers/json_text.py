@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import orjson
 
-from sideroom.core.importers.limits import MAX_LINE_BYTES, MAX_NESTING, size_name
+from sideroom.core.importers.limits import MAX_DIGITS, MAX_LINE_BYTES, MAX_NESTING, size_name
 from sideroom.core.records import Json
 
 HEAD_BYTES = 1 << 16  # how much of a file is looked at to recognise it
@@ -22,7 +22,8 @@ _SURROGATE_ESCAPES = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f]..", 
 _NON_NUMBERS = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
 _ONE_OBJECT = "each line must be one whole JSON object"
 _BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_ZEROED_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 def account_key(head: bytes) -> str | None:
@@ -48,8 +49,12 @@ class ShapeGuard:
 
     def check(self, piece: bytes) -> None:
         unescaped = piece.replace(b"\\\\", b"").replace(b'\\"', b"")
-        parts = unescaped.translate(_BRACKET_STEPS, _NOT_STRUCTURE).split(b'"')
-        steps = array("b", b"".join(parts[self._in_string :: 2]))
+        parts = unescaped.split(b'"')
+        outside_strings = b"".join(parts[self._in_string :: 2])
+        # An integer too long for Python crashes ijson's C parser.
+        if b"0" * (MAX_DIGITS + 1) in outside_strings.translate(_ZEROED_DIGITS):
+            raise ValueError(f"a number is longer than the limit of {MAX_DIGITS} digits")
+        steps = array("b", outside_strings.translate(_BRACKET_STEPS, _NOT_BRACKETS))
         if max(accumulate(steps, initial=self._depth)) > MAX_NESTING:
             raise ValueError(f"JSON is nested deeper than the limit of {MAX_NESTING} levels")
         self._since_quote = self._since_quote + len(piece) if len(parts) == 1 else 0
