@@ -83,10 +83,11 @@ def _config(raw: Json) -> Config:
     )
 
 
-def model_config(key: str, table: object) -> ModelConfig:
+def model_config(key: str, settings: object) -> ModelConfig:
     """Check one model's settings and fill in the defaults."""
     where = f" of model {_shown(key)}"
-    settings = _table(table, f"models.{_shown(key)}")
+    if not isinstance(settings, dict):
+        raise ConfigError("each model needs one table of its own, such as [models.local].")
     if any(isinstance(value, dict) for value in settings.values()):
         raise ConfigError(
             f'a model whose name has a dot needs quotes: [models."{one_line(key)}.…"].'

@@ -8,6 +8,7 @@ from typing import Any
 
 import tomlkit
 from filelock import FileLock
+from tomlkit.items import InlineTable
 
 from sideroom.core.config import Config, ModelConfig, parse_config, read_config_text
 from sideroom.core.errors import DiskError
@@ -20,19 +21,22 @@ Table = MutableMapping[str, Any]
 def save_model(path: Path, model: ModelConfig, make_default: bool = True) -> None:
     """Add the model, or replace the settings of the one with its key."""
 
-    def change(document: Table, before: Config) -> None:
+    settings = dict(zip(model._fields[1:], model[1:], strict=True))
+    given = {name: value for name, value in settings.items() if value is not None}
+
+    def change(document: Table, before: Config) -> str | None:
         # A lone model is the default without being named, and must stay so beside a second.
         if default := model.key if make_default else before.model:
             _put(document, "model", default)
         name = _as_written(document, "models")
-        if name not in document:
-            document[name] = tomlkit.table(is_super_table=True)
-        settings = dict(zip(model._fields[1:], model[1:], strict=True))
-        if model.key in document[name]:
+        if model.key in before.models:
             for setting, value in settings.items():
                 _put(document[name][model.key], setting, value)
-        else:
-            document[name][model.key] = {k: v for k, v in settings.items() if v is not None}
+        elif isinstance(document.get(name), InlineTable):
+            document[name][model.key] = given
+        else:  # tomlkit would put it in the middle of a model written with dotted keys
+            return "\n" + tomlkit.dumps({name: {model.key: given}})
+        return None
 
     _edit(path, change)
 
@@ -64,12 +68,14 @@ def _replace(path: Path, text: str) -> None:
         Path(draft).unlink(missing_ok=True)
 
 
-def _edit(path: Path, change: Callable[[Table, Config], None]) -> None:
+def _edit(path: Path, change: Callable[[Table, Config], str | None]) -> None:
+    """`change` alters the document, and may return text to add at the file's end."""
+
     def edited(text: str) -> str:
         before = parse_config(text, path)
-        document = tomlkit.parse(text.replace("\r\n", "\n"))
-        change(document, before)
-        result = tomlkit.dumps(document)
+        document = tomlkit.parse(text and text.replace("\r\n", "\n").removesuffix("\n") + "\n")
+        added = change(document, before) or ""
+        result = tomlkit.dumps(document) + added
         parse_config(result, path)  # never write what could not be read back
         return result.replace("\n", "\r\n") if "\r\n" in text else result
 

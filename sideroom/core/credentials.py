@@ -48,12 +48,12 @@ class Credentials:
         return since is not None and (address, since) not in self._fetched
 
     def store(self, base_url: str, key: str) -> Literal["keyring", "file"]:
-        import keyring
-
         from sideroom.core.config_editing import rewrite
 
         key, address = _checked(key, "The API key"), addresses.identity(base_url)
         try:
+            import keyring
+
             keyring.set_password(KEYRING_SERVICE, address, key)
             kept = keyring.get_password(KEYRING_SERVICE, address) == key
         except Exception:  # each backend fails in its own way
@@ -85,9 +85,9 @@ class Credentials:
 
 
 def _from_keyring(address: str) -> str:
-    import keyring
-
     try:
+        import keyring
+
         key = keyring.get_password(KEYRING_SERVICE, address)
     except Exception:  # each backend fails in its own way
         key = None

@@ -89,7 +89,7 @@ def _deltas(server: Server, reader: Reader, data: str) -> list[Text | Reasoning]
         deltas = [reader.mend(Reasoning, reasoning)] if reasoning else []
         if text:
             deltas.append(reader.mend(Text, text))
-    except (ValueError, TypeError, LookupError, AttributeError):
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         raise ModelError(
             f"{server.where} sent something that is not part of a reply. "
             "Try again, or check the model's provider and base_url."
