@@ -211,6 +211,8 @@ class Server:
         if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
             local = addresses.is_loopback(self.where)
             advice = "Is the model server running?" if local else "Check the network and base_url."
+            if isinstance(cause, ssl.SSLError):
+                advice = "Check that it speaks HTTPS; SSL_CERT_FILE can name its certificate."
             lasting = local or isinstance(cause, ConnectionRefusedError | ssl.SSLError)
             message = f"Cannot connect to {self.where} ({reason or 'timed out'}). {advice}"
             return ServerError(message, passing=not lasting)
