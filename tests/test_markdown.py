@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from sideroom.tui.transcript import highlight
-from sideroom.tui.transcript.layout import code_blocks, lay_out
+from sideroom.tui.transcript.layout import code_blocks, lay_out, lay_out_growing
 from sideroom.tui.transcript.lines import cells
 from sideroom.tui.transcript.pieces import LONGEST, Document
 
@@ -156,3 +156,10 @@ def test_wrapped_lines_join_up_to_what_was_typed(text, width):
     lines = laid_out(text, width, "typed")
     assert "".join(line.text + line.ending for line in lines).strip() == text.strip()
     assert all(cell_len(line.text) <= width for line in lines)
+
+
+@given(long_texts, st.integers(8, 90))
+def test_a_growing_piece_reads_like_a_finished_one(text, width):
+    for piece in Document("markdown").read(f"```\n{text}"):
+        growing, finished = lay_out_growing(piece, width), lay_out(piece, width)
+        assert [line.text for line in growing] == [line.text for line in finished]

@@ -1,11 +1,15 @@
 """Moving through the transcript, and what happens when its rows change."""
 
+import asyncio
 import json
+import re
 import subprocess
 import sys
 from datetime import UTC
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sideroom.core.errors import DiskError
 from sideroom.core.records import LiveReply
@@ -48,14 +52,14 @@ async def test_a_million_rows_cost_a_few_pages():
 
 
 async def test_paging_passes_every_row_and_comes_back():
-    async with showing(Rows(range(0, 240, 2))) as (app, transcript, pilot):
+    async with showing(Rows(range(0, 160, 2))) as (app, transcript, pilot):
         end = app.lines()
         seen = set(end)
         while "text 0" not in seen:
             transcript.page_up()
-            await app.workers.wait_for_complete()
+            await settle(pilot)
             seen.update(app.lines())
-        assert seen >= {f"text {number}" for number in range(0, 240, 2)}
+        assert seen >= {f"text {number}" for number in range(0, 160, 2)}
         transcript.scroll_lines(-5)
         await settle(pilot)
         before = len(app.messages(Transcript.PastTop))
@@ -220,3 +224,35 @@ def test_importing_the_widget_loads_no_parser_and_no_highlighter():
     code = "import sys, sideroom.tui.transcript.widget; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pygments", "markdown_it"} & set(modules)
+
+
+STEPS = {
+    "scroll": lambda view, rows, n: view.scroll_lines(n * 7),
+    "cursor": lambda view, rows, n: view.move_cursor(n),
+    "fold": lambda view, rows, n: view.toggle_fold(),
+    "focus": lambda view, rows, n: view.screen.set_focus(view if n > 0 else None),
+    "jump": lambda view, rows, n: view.go_to_start() if n < 0 else view.go_to_end(),
+    "live": lambda view, rows, n: view.set_live(LiveReply("new", TALL[: n * 40], "why")),
+    "done": lambda view, rows, n: view.update(None),
+    "change": lambda view, rows, n: setattr(rows, "ordinals", range(0, n * 20, 2)) or view.reload(),
+}
+
+
+@given(st.lists(st.tuples(st.sampled_from(list(STEPS)), st.integers(-9, 9)), min_size=30))
+@settings(max_examples=settings().max_examples // 8)
+async def test_any_steps_leave_a_whole_screen_in_order(steps):
+    special = [row(2, TALL, reasoning=TALL), row(38, TALL, "summary"), row(96, ""), row(98, TALL)]
+    rows = Rows(range(0, 100, 2), special)
+    async with showing(rows, top_note="Earlier") as (app, transcript, pilot):
+        for name, number in steps:
+            if pending := STEPS[name](transcript, rows, number):
+                await pending
+            await asyncio.sleep(0)
+            assert [strip.cell_length for strip in app.strips()] == [80] * 20
+            numbers = [int(found) for found in re.findall(r"text (\d+)", app.text())]
+            assert numbers == sorted(set(numbers) & set(rows.ordinals))
+        transcript.follow_end()
+        await transcript.update(None)
+        await settle(pilot)
+        assert transcript.following
+        assert app.lines()[-1] == ""

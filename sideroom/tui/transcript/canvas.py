@@ -27,34 +27,30 @@ class Canvas(Widget):
         self._frame_size = Size(0, 0)
         self._painter: Painter | None = None
         self._painted_with: object = None
-        self._painting = False
         self._colouring = False
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.refresh())
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._fit()
-        self._painting = True
-        try:
+        """Hand over the same strips each time, so that Textual need not encode them again."""
+        if any(self.gutter):  # only Textual can draw a border or padding
             return super().render_lines(crop)
-        finally:
-            self._painting = False
+        painter = self._fit()
+        strips = [painter.paint(self._shown(y)) for y in crop.line_range]
+        background = self.background_colors[1]
+        for line_filter in self.get_line_filters():
+            strips = [strip.apply_filter(line_filter, background) for strip in strips]
+        return [strip.crop(*crop.column_span) for strip in strips]
 
     def render_line(self, y: int) -> Strip:
-        if not self._painting:
-            self._fit()
-        if self._painter is None:
-            return Strip.blank(0)
-        strip = self._painter.paint(self._frame[y] if y < len(self._frame) else Shown())
-        # Offsets are dear, and only the mouse needs them: Textual then asks for that one line.
-        visible = self._view.visible
-        if self._painting or not visible:
+        """Textual asks for a single line to find the text under the mouse."""
+        strip = self._fit().paint(self._shown(y))
+        if not (visible := self._view.visible):
             return strip
-        place = visible[min(y, len(visible) - 1)].place
-        return with_offsets(
-            strip, place if y < len(visible) else place._replace(line=place.line + 1)
-        )
+        last = visible[-1].place
+        place = visible[y].place if y < len(visible) else last._replace(line=last.line + 1)
+        return with_offsets(strip, place)
 
     def get_selection(self, selection: Selection) -> tuple[str, str]:
         return selected_text(selection, self._view), "\n"
@@ -62,16 +58,20 @@ class Canvas(Widget):
     def selection_updated(self, selection: Selection | None) -> None:
         self._redraw()
 
-    def _fit(self) -> None:
+    def _shown(self, y: int) -> Shown:
+        return self._frame[y] if y < len(self._frame) else Shown()
+
+    def _fit(self) -> Painter:
         """Follow the size and the theme here, since a paint can come before their events."""
         size = self.size
         look = self.app.theme_variables, self.background_colors[1], size.width
-        if look != self._painted_with:
+        if self._painter is None or look != self._painted_with:
             self._painted_with = look
             self._painter = Painter(Palette(look[0], look[1]), size.width)
         if size != self._frame_size:
             self._frame_size = size
             self._compose_frame()
+        return self._painter
 
     def _redraw(self) -> None:
         """Repaint the lines that changed."""

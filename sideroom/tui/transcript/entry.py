@@ -8,7 +8,7 @@ from sideroom.core.records import Row
 from sideroom.core.text import counted
 from sideroom.core.times import Zone, local
 from sideroom.tui.transcript import labels
-from sideroom.tui.transcript.layout import lay_out
+from sideroom.tui.transcript.layout import lay_out, lay_out_growing
 from sideroom.tui.transcript.lines import BLANK, Line, Span
 from sideroom.tui.transcript.pieces import LONGEST, Document, Piece
 
@@ -64,7 +64,8 @@ class Entry:
     def lines(self, part: int, width: int, *, detailed: bool) -> list[Line]:
         """The label or a piece of text."""
         if part != LABEL:
-            return lay_out(self.pieces[part - TEXT], width)
+            growing = self.live and part + 1 == self.below
+            return (lay_out_growing if growing else lay_out)(self.pieces[part - TEXT], width)
         row = self.row
         lines = labels.label(row, self.when, width, detailed=detailed)
         if self._is_folding_summary:

@@ -1,6 +1,5 @@
 """The lines around a row's text: its label, its fold and the dividers."""
 
-import json
 from collections.abc import Iterator
 from datetime import date, datetime
 
@@ -83,6 +82,8 @@ def _tool_name(use: Json) -> str:
 
 
 def _plain(value: object) -> str:
+    import json
+
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 

@@ -12,11 +12,23 @@ from sideroom.tui.transcript.lines import Line, Span, clean, indented
 from sideroom.tui.transcript.pieces import Document, Piece
 from sideroom.tui.transcript.tables import table
 
+RECOLOUR_EVERY = 8  # lines
+
 
 def lay_out(piece: Piece, width: int) -> list[Line]:
     """At least one line. The list is shared: do not change it."""
     has_code = piece.kind == "code" or "```" in piece.text
     return _lay_out(piece, width, highlight.loaded() if has_code else 0)
+
+
+def lay_out_growing(piece: Piece, width: int) -> list[Line]:
+    """The same text, but the newest lines of code are coloured one by one, which is cheaper."""
+    if piece.kind != "code":
+        return lay_out(piece, width)
+    lines = piece.text.removesuffix("\n").split("\n")
+    settled = (len(lines) - 1) // RECOLOUR_EVERY * RECOLOUR_EVERY
+    texts = ["\n".join(lines[:settled]), *lines[settled:]] if settled else lines
+    return [line for text in texts for line in lay_out(piece._replace(text=text + "\n"), width)]
 
 
 def code_blocks(text: str) -> list[tuple[str, str]]:

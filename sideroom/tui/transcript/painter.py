@@ -27,7 +27,7 @@ class Painter:
     def __init__(self, palette: Palette, width: int) -> None:
         self._palette = palette
         self._width = width
-        self.paint = lru_cache(maxsize=512)(self._paint)
+        self.paint = lru_cache(maxsize=256)(self._paint)
 
     def _paint(self, shown: Shown) -> Strip:
         palette, spans = self._palette, shown.line.spans

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import zip_longest
 
 from sideroom.tui.transcript.inline import inline
@@ -17,9 +18,10 @@ Cell = tuple[Span, ...]
 
 def table(source: Sequence[str], width: int, shown: int = 0) -> list[Line]:
     """Lay out a table's source lines. The first `shown` only help to size the columns."""
-    header, rules, *body = map(_split, source)
+    header, delimiters, *body = source
+    rules = _split(delimiters)
     count = len(rules)
-    rows = [_row(header, count, "bold"), *(_row(row, count) for row in body)]
+    rows = [_row(header, count, "bold"), *(_row(line, count) for line in body)]
     wanted = [max(1, *map(cells, column)) for column in zip(*rows, strict=True)]
     room = width - len(_DIVIDER.text) * (count - 1)
     rows = rows[max(shown - 1, 0) :]
@@ -39,9 +41,11 @@ def _split(line: str) -> list[str]:
     return [text.strip().replace("\\|", "|") for text in (texts if texts[-1] else texts[:-1])]
 
 
-def _row(texts: list[str], count: int, style: str = "") -> list[Cell]:
+@lru_cache(maxsize=256)
+def _row(line: str, count: int, style: str = "") -> list[Cell]:
     """Exactly `count` cells: the last one takes in any that are too many."""
-    texts = texts + [""] * (count - len(texts))
+    texts = _split(line)
+    texts += [""] * (count - len(texts))
     return [inline(text, style) for text in (*texts[: count - 1], " | ".join(texts[count - 1 :]))]
 
 

@@ -126,6 +126,12 @@ class Viewport:
         self.new_below |= live is not None and self.window.find(live.id) is None
         self.window.set_live(live)
 
+    def read_ahead(self) -> None:
+        """Lay out the screens above and below, so that the next page key finds them ready."""
+        if self.visible:
+            list(islice(self.sheet.up(self.visible[0].place), self.height))
+            list(islice(self.sheet.down(self.visible[-1].place), self.height))
+
     def catch_up(self) -> None:
         self.look()
         owed, self._owed = self._owed, 0

@@ -100,9 +100,8 @@ class Transcript(Canvas, can_focus=True):
         self._view.open_at(position, cursor)
         if self.is_mounted and self.text_selection:
             self.screen.clear_selection()
-        self.set_notes(top_note, empty_note)
-        if self.is_mounted:
-            self.call_after_refresh(self._prefetch)
+        self._view.sheet.top_note, self._empty_note = top_note, empty_note
+        self._moved()
 
     def set_notes(self, top_note: str, empty_note: str) -> None:
         self._view.sheet.top_note, self._empty_note = top_note, empty_note
@@ -237,15 +236,14 @@ class Transcript(Canvas, can_focus=True):
 
     def _moved(self) -> None:
         self._redraw()
-        self._prefetch()
+        if self.is_mounted:
+            self.call_after_refresh(self._prefetch)
 
     def _prefetch(self) -> None:
         view = self._view
         if self.is_attached and view.lacks_rows and not view.window.lock.locked():
-            self.run_worker(self._load_neighbours, group="rows")
-
-    async def _load_neighbours(self) -> None:
-        await self._load()
+            self.run_worker(self._load(), group="rows")
+        view.read_ahead()
 
     async def _go_to(self, top: Place | None, cursor: int) -> None:
         view = self._view
