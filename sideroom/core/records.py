@@ -1,7 +1,10 @@
 """What the core hands to the front ends."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
+
+from sideroom.core.text import counted
 
 Role = Literal["user", "assistant", "relay", "summary", "system"]
 Kind = Literal["room", "chat"]
@@ -42,6 +45,12 @@ class Usage(NamedTuple):
     prompt: int = 0  # the whole prompt, cached tokens included
     cached: int = 0
     output: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.prompt - self.cached:,} in · {self.cached:,} cached · {self.output:,} out"
+
+    def plus(self, other: "Usage") -> "Usage":
+        return Usage(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
 
 
 class Relay(NamedTuple):
@@ -154,6 +163,7 @@ class Source(NamedTuple):
     conversation: str
     message: str | None
     room: str | None
+    turn: str | None  # the last turn at `message`, which may itself be bookkeeping
     title: str | None
     left_at: str | None
 
@@ -185,11 +195,35 @@ class Conversation(NamedTuple):
 
     @property
     def is_branch(self) -> bool:
-        return self.private or self.source is not None
+        return self.kind == "chat" and (self.private or self.source is not None)
 
     @property
     def size(self) -> str:
         return size_label(self.own, self.borrowed)
+
+    @property
+    def kind_name(self) -> str:
+        if self.is_branch:
+            return "private branch" if self.private else "branch"
+        return self.kind
+
+    def counts(self) -> list[str]:
+        """What a header and a list say of it, most telling first."""
+        if self.is_branch:
+            size = [self.size, f"{self.relayed:,} relayed"]
+        elif self.compacted:
+            size = [f"{self.live:,} live of {counted(self.rows, 'row')}"]
+        else:
+            size = [counted(self.rows, "row")]
+        if_any = {
+            "On Air": self.on_air,
+            f"{self.held:,} held": self.held,
+            counted(self.branches, "branch", "branches"): self.branches,
+            counted(self.relays, "relay"): self.relays,
+            counted(self.notices, "notice"): self.notices,
+            f"{self.relayed:,} relayed": self.relayed and not self.is_branch,
+        }
+        return size + [words for words, applies in if_any.items() if applies]
 
     def to_json(self) -> Json:
         data = self._asdict()
@@ -206,6 +240,58 @@ class Hit(NamedTuple):
     row: Row
 
 
+class Copies(NamedTuple):
+    """What would still hold a conversation's text after a purge."""
+
+    branches: list[str]  # titles
+    relays: list[tuple[str, int]]  # a conversation's title, and how many relays it holds
+
+    def lines(self) -> list[str]:
+        return [f"the branch “{title}”" for title in self.branches] + [
+            f"{counted(number, 'relay')} in “{title}”" for title, number in self.relays
+        ]
+
+
+class Relayed(NamedTuple):
+    room: str
+    room_title: str
+    own: int
+    borrowed: int
+    held: bool
+
+
+class ModelStatus(NamedTuple):
+    name: str
+    window: int
+    window_is_known: bool
+
+    def share_used(self, conversation: Conversation) -> float:
+        return conversation.tokens / self.window
+
+
+class Imported(NamedTuple):
+    conversation: str
+    outcome: Literal["new", "updated", "unchanged", "continued"]
+    rows: int  # how many were added
+
+
+class ImportReport(NamedTuple):
+    conversations: list[Imported]
+    skipped: dict[str, int]
+
+    def lines(self) -> list[str]:
+        outcomes = Counter(each.outcome for each in self.conversations)
+        rows = counted(sum(each.rows for each in self.conversations), "row")
+        changed = counted(outcomes["new"] + outcomes["updated"], "conversation")
+        notes = {
+            "Brought up to date": outcomes["updated"],
+            "Already here": outcomes["unchanged"],
+            "Left alone, because you continued them here": outcomes["continued"],
+        } | {f"Skipped {reason}": number for reason, number in self.skipped.items()}
+        details = [f"{note}: {number:,}" for note, number in notes.items() if number]
+        return [f"Imported {rows} in {changed}.", *details]
+
+
 class Progress(NamedTuple):
     doing: str
     done: int = 0
@@ -213,3 +299,26 @@ class Progress(NamedTuple):
 
 
 OnProgress = Callable[[Progress], None]
+
+
+class Listener:
+    """Hears how a turn or a compaction is going. Override what you show."""
+
+    def waiting(self) -> None:
+        """Another window or command is writing a reply here."""
+
+    def accepted(self) -> None:
+        """The user's message is in the log."""
+
+    def live(self, reply: LiveReply) -> None:
+        """The reply so far, all of which is in the log."""
+
+    def progress(self, progress: Progress) -> None:
+        """A compaction is under way."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should know, though nothing failed."""
+
+    async def confirm(self, requests: int) -> bool:
+        """Whether to go on with a catch-up that needs this many requests."""
+        return True

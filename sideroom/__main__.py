@@ -1,0 +1,3 @@
+from sideroom.cli.main import main
+
+main()

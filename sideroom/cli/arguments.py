@@ -1,0 +1,146 @@
+"""The command line's grammar."""
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from pathlib import Path
+from typing import Any, NoReturn
+
+from sideroom import __version__
+
+_DESCRIPTION = """\
+Conversations with a language model that never end.
+With no command, opens the app where you left off."""
+_EPILOG = """\
+CONV is a conversation's id, the start of one, or its title. TEXT may be - for standard input.
+Files are kept in $SIDEROOM_HOME, or else in this system's usual folders.
+
+examples:
+  sideroom new "Game room"
+  sideroom say "Game room" "Where were we?"
+  sideroom branch "Game room" --title "North road"
+  sideroom relay "North road" "The north road floods in spring." --discard"""
+_SEGMENTS = "current (the default), all, record, today, day:YYYY-MM-DD, broadcast:N or :last"
+_AT = "a row's id, as `export --format jsonl` or `search --json` gives it"
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        from sideroom.core.text import one_line
+
+        self.exit(2, f"sideroom: {one_line(message, 400)} (see `{self.prog} --help`)\n")
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 0 to 999999999")
+    return int(text)
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser() if text.startswith("~/") else Path(text)
+
+
+class _Command:
+    """One subcommand, declared as a chain of its arguments."""
+
+    def __init__(self, commands: Any, name: str, does: str) -> None:
+        self._parser = commands.add_parser(name, help=does, description=does, allow_abbrev=False)
+        self.flag("--json", "print one JSON object a line", default=SUPPRESS)
+
+    def add(self, *names: str, **settings: Any) -> "_Command":
+        argument = self._parser.add_argument(*names, **settings)
+        if settings.get("type") is _path:
+            argument.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
+        return self
+
+    def flag(self, name: str, does: str, **settings: Any) -> "_Command":
+        return self.add(name, action="store_true", help=does, **settings)
+
+    def option(self, name: str, value: str, does: str, **settings: Any) -> "_Command":
+        return self.add(name, metavar=value, help=does, **settings)
+
+    def on(self, what: str = "CONV") -> "_Command":
+        return self.option("conversation", what, "an id, the start of one, or a title")
+
+    def text(self) -> "_Command":
+        return self.option("text", "TEXT", "the text, or - for standard input")
+
+    def choice(self, name: str, choices: tuple[str, ...], **settings: Any) -> "_Command":
+        return self.add(name, choices=choices, type=str.lower, **settings)
+
+    def output(self, *formats: str) -> "_Command":
+        self.choice("--format", formats, help="default: by the file's ending, or else md")
+        self.add("-o", "--output", metavar="FILE", type=_path, help="default: standard output")
+        return self.flag("--force", "replace FILE if it exists")
+
+
+def parser() -> ArgumentParser:
+    root = _Parser(
+        prog="sideroom",
+        description=_DESCRIPTION,
+        epilog=_EPILOG,
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    root.add_argument("--version", action="version", version=f"sideroom {__version__}")
+    root.add_argument("--json", action="store_true", help="print one JSON object a line")
+    commands = root.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+
+    def command(name: str, does: str) -> _Command:
+        return _Command(commands, name, does)
+
+    command("open", "open a conversation in the app").on().option("--at", "ROW", _AT)
+    command("list", "list conversations").flag("--discarded", "the trash and the archive instead")
+    command("show", "describe a conversation").on()
+    new = command("new", "make a room").add("title", metavar="TITLE")
+    new.flag("--chat", "make a chat instead").option("--system", "TEXT", "its system prompt")
+    new.option("--model", "NAME", "a model of config.toml")
+    change = command("set", "change a conversation's title, model, system prompt or kind").on()
+    change.option("--title", "T", "a new title").option("--system", "TEXT", "a new system prompt")
+    change.option("--model", "NAME", "a model of config.toml, or '' for the default")
+    change.flag("--room", "make this chat a room")
+
+    command("say", "send a message, and stream the reply").on().text()
+    command("again", "have the last message answered again").on()
+    command("edit", "replace your last message, and stream the reply").on().text()
+    step = command("step", "pick another version of the last reply").on()
+    step.choice("direction", ("next", "previous")).option("--at", "ROW", "of this row instead")
+
+    branch = command("branch", "try something beside a conversation, with its context").on()
+    branch.option("--at", "ROW", _AT).flag("--private", "keep no link back")
+    branch.option("--title", "T", "default: its first message")
+    relay = command("relay", "send a text into a room").on().text()
+    relay.option("--to", "ROOM", "default: the branch's room")
+    relay.flag("--discard", "then discard the branch")
+    command("draft", "have the model draft a relay, without sending it").on()
+    command("discard", "move a chat or a branch to the trash").on()
+    command("archive", "put a room away").on("ROOM")
+    command("restore", "bring back what was discarded or archived").on()
+    command("purge", "delete what was put away, for good").on().flag("--yes", "do not ask")
+
+    compact = command("compact", "put the older turns behind a summary").on()
+    compact.option("--keep", "TURNS", "how many recent turns stay live", type=_count)
+    compact.option("--summary", "TEXT", "use this summary, and not the model's")
+    summary = command("summary", "print the current summary").on()
+    summary.option("--correct", "TEXT", "put this in its place")
+    notice = command("notice", "leave a line for the model in a room").on("ROOM").text()
+    notice.option("--from", "NAME", "who it is from", dest="sender")
+    air = command("air", "start or end a broadcast, which holds notices and relays").on("ROOM")
+    air.choice("state", ("on", "off"))
+    command("follow", "print new rows until stopped").on()
+    command("usage", "print the tokens used today")
+
+    search = command("search", "find a text, literally and in any case, newest first").text()
+    search.option("--in", "CONV", "default: everywhere", dest="conversation")
+    search.option("--limit", "N", "default: 50", type=_count, default=50)
+    export = command("export", "write out a segment of a conversation").on()
+    export.option("--segment", "KEY", _SEGMENTS, default="current").output("md", "jsonl", "html")
+    command("segments", "list a conversation's segments, with their sizes").on()
+    transfer = command("transfer", "write out what the model is sent, for another tool").on()
+    transfer.option("--at", "ROW", _AT).output("md", "jsonl")
+    bring = command("import", "bring in an account export, a transcript or plain JSONL")
+    bring.add("file", metavar="FILE", type=_path).option("--title", "T", "default: the file's own")
+    bring.choice("--as", ("room", "chat"), dest="kind", help="default: chats from an account")
+    command("completion", "print a shell's completion script").choice(
+        "shell", ("bash", "zsh", "tcsh")
+    )
+    return root

@@ -1,0 +1,269 @@
+"""Each command: call the facade, and print what it returns."""
+
+import gc
+import sys
+from argparse import Namespace
+from collections.abc import Awaitable
+from typing import Any
+
+from sideroom.cli import wording
+from sideroom.cli.output import Output, safe_json, safe_text
+from sideroom.core import catalog
+from sideroom.core.errors import SideroomError
+from sideroom.core.exporting import Exported, FileExistsRefusalError, ToFile, Write, format_for
+from sideroom.core.facade import Sideroom
+from sideroom.core.records import LiveReply, Row, size_label
+from sideroom.core.text import MAX_ROW_BYTES, counted, one_line
+
+
+async def dispatch(options: Namespace, output: Output) -> None:
+    if options.command == "completion":
+        import shtab
+
+        from sideroom.cli.arguments import parser
+
+        output.text(shtab.complete(parser(), options.shell))
+        return
+    async with Sideroom() as core:
+        core.report_to(output.slow_work, output.tell)
+        commands = Commands(core, options, output)
+        if (name := getattr(options, "conversation", None)) is not None:
+            put_away = options.command in ("restore", "purge")
+            commands.id = await core.resolve(name, catalog.PUT_AWAY if put_away else catalog.ACTIVE)
+        if options.command not in (None, "open"):  # the app waits until it has painted
+            gc.freeze()
+            gc.enable()
+        await getattr(commands, f"run_{options.command or 'open'}")()
+
+
+def _text(argument: str) -> str:
+    if argument != "-":
+        return argument
+    data = sys.stdin.buffer.read(MAX_ROW_BYTES + 1)
+    if len(data) > MAX_ROW_BYTES:
+        raise SideroomError(f"Standard input is over the limit of {MAX_ROW_BYTES >> 20} MB.")
+    try:
+        return data.decode("utf-8-sig", "surrogatepass").replace("\r\n", "\n").removesuffix("\n")
+    except UnicodeDecodeError as error:
+        raise SideroomError(f"Standard input is not UTF-8 text (byte {error.start}).") from None
+
+
+class Commands:
+    def __init__(self, core: Sideroom, options: Namespace, output: Output) -> None:
+        self.core, self.options, self.output = core, options, output
+        self.zone = core.config.zone
+        self.id = ""  # of the conversation that the arguments name
+
+    async def _done(self, conversation: str, did: str) -> None:
+        found = await self.core.describe(conversation)
+        self.output.result(found.to_json(), f"{did} “{one_line(found.title)}” ({found.id}).")
+
+    async def run_open(self) -> None:
+        at = getattr(self.options, "at", None)
+        if at is not None:
+            await self.core.row(self.id, at)
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise SideroomError("The app needs a terminal. For scripts, see `sideroom --help`.")
+        from sideroom.tui.launch import launch
+
+        await launch(self.core, self.id or None, at)
+
+    async def run_list(self) -> None:
+        states = catalog.PUT_AWAY if self.options.discarded else catalog.ACTIVE
+        tree = catalog.nested(await self.core.conversations(states))
+        if self.output.as_json:
+            self.output.results([each.to_json() for _, each in tree], [])
+        elif tree:
+            self.output.results([], [wording.listed(*each) for each in tree])
+        elif self.options.discarded:
+            self.output.tell("The trash and the archive are empty.")
+        else:
+            self.output.tell("No conversations yet. Make one with `sideroom new TITLE`.")
+
+    async def run_show(self) -> None:
+        found = await self.core.describe(self.id)
+        self.output.result(found.to_json(), wording.described(found, self.zone))
+
+    async def run_new(self) -> None:
+        options = self.options
+        system = _text(options.system or "")
+        made = await self.core.create(
+            options.title, "chat" if options.chat else "room", system, options.model
+        )
+        await self._done(made, "Made")
+
+    async def run_set(self) -> None:
+        options = self.options
+        system = options.system and _text(options.system)
+        if (options.title, options.model, system, options.room) == (None, None, None, False):
+            raise SideroomError("Say what to set: --title, --model, --system or --room.")
+        await self.core.change(self.id, options.title, system, options.model, room=options.room)
+        await self._done(self.id, "Changed")
+
+    async def _turn(self, turn: Awaitable[Row]) -> None:
+        try:
+            reply = await turn
+        finally:
+            self.output.end_stream()
+        self.output.results([reply.to_json()], [])
+        try:
+            await self.core.compact_if_crowded(self.id, self.output)
+        except SideroomError as error:
+            self.output.tell(f"The reply is kept, but compacting ahead of need failed. {error}")
+
+    async def _move_to(self, conversation: str) -> None:
+        if conversation != self.id:
+            self.id = conversation
+            self.output.tell(f"That turn is not the last live one, so this is a branch: {self.id}")
+
+    async def run_say(self) -> None:
+        await self._turn(self.core.say(self.id, _text(self.options.text), self.output))
+
+    async def run_again(self) -> None:
+        await self._move_to((await self.core.place_for_version(self.id, None, "again"))[0])
+        await self._turn(self.core.again(self.id, self.output))
+
+    async def run_edit(self) -> None:
+        text = _text(self.options.text)
+        conversation, row = await self.core.place_for_version(self.id, None, "edit")
+        await self._move_to(conversation)
+        await self._turn(self.core.edit(self.id, row.id, text, self.output))
+
+    async def run_step(self) -> None:
+        step = 1 if self.options.direction == "next" else -1
+        conversation, version = await self.core.step_version(self.id, self.options.at, step)
+        row = await self.core.row(self.id, version)
+        await self._move_to(conversation)
+        self.output.result(row.to_json(), row.content)
+
+    async def run_branch(self) -> None:
+        at, private, title = self.options.at, self.options.private, self.options.title
+        await self._done(await self.core.branch(self.id, at, private=private, title=title), "Made")
+
+    async def run_relay(self) -> None:
+        room = None if self.options.to is None else await self.core.resolve(self.options.to)
+        text = _text(self.options.text)
+        sent = await self.core.relay(self.id, text, room, then_discard=self.options.discard)
+        size, how = size_label(sent.own, sent.borrowed), "Held for" if sent.held else "Relayed to"
+        self.output.result(sent._asdict(), f"{how} “{one_line(sent.room_title)}”: {size}.")
+
+    async def run_draft(self) -> None:
+        draft = await self.core.draft_relay(self.id, self.output)
+        self.output.result({"draft": draft}, draft)
+
+    async def run_discard(self) -> None:
+        await self.core.discard(self.id)
+        await self._done(self.id, "Discarded")
+
+    async def run_archive(self) -> None:
+        await self.core.archive(self.id)
+        await self._done(self.id, "Archived")
+
+    async def run_restore(self) -> None:
+        await self.core.restore(self.id)
+        await self._done(self.id, "Restored")
+
+    async def run_purge(self) -> None:
+        copies = await self.core.copies(self.id)
+        title = one_line((await self.core.describe(self.id)).title)
+        kept = f" Copies of its text stay in {', '.join(copies.lines())}." if copies.lines() else ""
+        if not self.options.yes:
+            if not sys.stdin.isatty():
+                raise SideroomError(f"To delete “{title}” for good, add --yes.{kept}")
+            self.output.tell(f"Delete “{title}” for good?{kept} [y/N]")
+            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+                raise SideroomError("Nothing was purged.")
+        await self.core.purge(self.id)
+        self.output.result({"id": self.id, **copies._asdict()}, f"Purged “{title}”.{kept}")
+
+    async def run_compact(self) -> None:
+        given = self.options.summary and _text(self.options.summary)
+        summary = await self.core.compact(self.id, self.options.keep, given, self.output)
+        found = await self.core.describe(self.id)
+        self.output.result(summary.to_json(), f"Compacted: {found.live:,} of {found.rows:,} live.")
+
+    async def run_summary(self) -> None:
+        if self.options.correct is not None:
+            await self.core.correct_summary(self.id, _text(self.options.correct))
+        summary = await self.core.summary(self.id)
+        if summary is None:
+            raise SideroomError("That conversation has no summary yet.")
+        self.output.result(summary.to_json(), summary.content)
+
+    async def run_notice(self) -> None:
+        held = await self.core.notice(self.id, _text(self.options.text), self.options.sender)
+        self.output.result({"held": held}, "Held until the room is free." if held else "Noted.")
+
+    async def run_air(self) -> None:
+        await self.core.set_on_air(self.id, self.options.state == "on")
+        await self._done(self.id, "On Air:" if self.options.state == "on" else "Off air:")
+
+    async def run_follow(self) -> None:
+        output = self.output
+        async for news in self.core.follow(self.id):
+            if isinstance(news, LiveReply):
+                if news.content and not output.as_json and not output.streamed_of(news.id):
+                    output.text("── Assistant")
+                output.live(news)
+            elif output.streamed_of(news.id):
+                output.live(LiveReply(news.id, news.content + "\n"))
+                output.end_stream()
+            else:
+                output.result(
+                    news.to_json(), f"{wording.heading(news, self.zone)}\n{news.content}\n"
+                )
+            if output.closed:
+                return
+
+    async def run_usage(self) -> None:
+        used = await self.core.usage_today()
+        self.output.results(
+            [{"model": model, **usage._asdict()} for model, usage in used.items()],
+            [f"{model}: {usage}" for model, usage in used.items()] or ["No tokens used today."],
+        )
+
+    async def run_search(self) -> None:
+        text = _text(self.options.text)
+        hits = await self.core.search(text, self.id or None, self.options.limit)
+        self.output.results(
+            [hit.row.to_json() | {"conversation": hit.conversation} for hit in hits],
+            [] if self.output.as_json else [wording.found(hit, text, self.zone) for hit in hits],
+        )
+        if not hits and not self.output.as_json:
+            self.output.tell("Nothing found.")
+
+    async def run_segments(self) -> None:
+        found = await self.core.segments(self.id)
+        lines = [f"{each.key:<14} {counted(each.rows, 'row')}" for each in found]
+        self.output.results([each._asdict() for each in found], lines)
+
+    async def _write_out(self, take: Any, which: str | None) -> None:
+        path = self.options.output
+        form = self.options.format or format_for(path, "jsonl" if self.output.as_json else "md")
+        safe = safe_json if form == "jsonl" else safe_text
+        to: ToFile | Write = lambda piece: self.output.write(safe(piece))  # noqa: E731
+        if path and str(path) != "-":
+            to = ToFile(path, self.options.force)
+        try:
+            done: Exported = await take(self.id, which, form, to)
+        except FileExistsRefusalError as error:
+            raise SideroomError(f"{error} Add --force to replace it.") from None
+        if isinstance(to, ToFile):
+            self.output.tell(f"Wrote {path}: {done.range}, {counted(done.rows, 'row')}.")
+
+    async def run_export(self) -> None:
+        await self._write_out(self.core.export, self.options.segment)
+
+    async def run_transfer(self) -> None:
+        await self._write_out(self.core.transfer, self.options.at)
+
+    async def run_import(self) -> None:
+        options = self.options
+        report = await self.core.import_file(options.file, options.title, options.kind)
+        everything = await self.core.conversations(catalog.ACTIVE + catalog.PUT_AWAY)
+        by_id = {each.id: each for each in everything}
+        found = [by_id[each.conversation] for each in report.conversations]
+        lines = [wording.listed(0, each) for each in found] + report.lines()
+        self.output.results([each.to_json() for each in found], lines)
+        if self.output.as_json:
+            self.output.tell("\n".join(report.lines()))

@@ -1,0 +1,35 @@
+"""The `sideroom` command."""
+
+import gc
+import sys
+from collections.abc import Sequence
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    gc.disable()  # starting makes many objects and no garbage; `run` turns collection back on
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    from sideroom.cli.arguments import parser
+
+    options = parser().parse_args(arguments)
+
+    import asyncio
+
+    from sideroom.cli import commands
+    from sideroom.cli.output import Output
+    from sideroom.core.crashes import explain
+
+    output = Output(as_json=options.json)
+    try:
+        asyncio.run(commands.dispatch(options, output))
+    except KeyboardInterrupt:
+        output.tell("Stopped.")
+        return INTERRUPTED
+    except Exception as error:
+        output.tell(f"sideroom: {explain(error)}")
+        return 1
+    return 0

@@ -1,0 +1,48 @@
+"""Conversations and rows as lines for people."""
+
+from sideroom.core import times
+from sideroom.core.records import Conversation, Hit, Row
+from sideroom.core.text import counted, one_line
+
+
+def when(stamp: str, zone: times.Zone) -> str:
+    return f"{times.local(stamp, zone):%Y-%m-%d %H:%M}"
+
+
+def listed(depth: int, each: Conversation) -> str:
+    marks = [each.kind_name, *each.counts()] + ([each.state] if each.state != "active" else [])
+    indent = "  " * min(depth - 1, 8) + "└ " if depth else ""
+    return f"{each.id}  {indent}{one_line(each.title)}  ({' · '.join(marks)})"
+
+
+def described(each: Conversation, zone: times.Zone) -> str:
+    facts = {
+        "title": one_line(each.title),
+        "id": each.id,
+        "kind": each.kind_name + ("" if each.state == "active" else f", {each.state}"),
+        "rows": f"{each.rows:,}",
+        "live": f"{each.live:,} (about {counted(each.tokens, 'token')})",
+        "written": when(each.updated_at, zone),
+        "model": each.model or "the default",
+    }
+    if source := each.source:
+        title = f"“{source.title}”" if source.title else "its source is gone"
+        facts["source"] = f"{title} ({source.conversation}), at row {source.message}"
+    elif each.private:
+        facts["source"] = "private: no link back"
+    facts["counts"] = " · ".join(each.counts())
+    if each.system:
+        facts["system"] = one_line(each.system)
+    return "\n".join(f"{name:<8} {value}" for name, value in facts.items())
+
+
+def heading(row: Row, zone: times.Zone) -> str:
+    return f"── {one_line(row.label)} · {when(row.created_at, zone)}"
+
+
+def found(hit: Hit, text: str, zone: times.Zone) -> str:
+    from sideroom.core.matching import excerpt
+
+    before, match, after = excerpt(hit.row.content, text, 160)
+    place = f"{one_line(hit.title, 60)} · {one_line(hit.row.label)}"
+    return f"{when(hit.row.created_at, zone)} · {place} · {hit.row.id}\n  {before}{match}{after}"

@@ -1,0 +1,261 @@
+"""The one root of every answer to "which rows?".
+
+The index keeps each row's place (see `storage.layout`), so a range is two bounds and a filter,
+and reading a page of it costs the same in any record.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date
+from sqlite3 import Connection
+from typing import Any, NamedTuple
+
+from sideroom.core import times
+from sideroom.core.errors import NotFoundError, SideroomError
+from sideroom.core.records import TURN_ROLES, Page, Row
+from sideroom.core.storage import stored_rows
+from sideroom.core.storage.journal import View
+from sideroom.core.storage.layout import Layout, Place
+from sideroom.core.storage.schema import key_range
+from sideroom.core.text import counted, one_line
+
+SEGMENT_KEYS = "current, all, record, today, day:YYYY-MM-DD, broadcast:N and broadcast:last"
+
+_TURNS = "on_path AND role NOT IN ('summary', 'system')"
+
+
+class Span(NamedTuple):
+    """A range, fixed at the moment at which it was asked for."""
+
+    key: str
+    name: str
+    low: int
+    high: int
+    where: str = _TURNS
+    values: tuple[Any, ...] = ()
+    by_depth: bool = True  # or else in the order of writing
+    size: int | None = None  # where it is known without counting
+
+
+class Replay(NamedTuple):
+    """The replay at one row: a summary, a stretch of the path, and any rows beside the path."""
+
+    summary: Row | None
+    stretch: Span
+    beside: list[Row]
+    size: int
+
+    @property
+    def lead(self) -> list[Row]:
+        return [self.summary] if self.summary else []
+
+
+def place(view: View, row_id: str | None = None) -> Place:
+    """The counts of the path that ends at a row, by default the head."""
+    found = Layout(view.db, view.entry.key).place_of(view.entry.head if row_id is None else row_id)
+    if found is None:
+        raise NotFoundError(f"“{view.entry.title}” has no row “{one_line(row_id or '', 60)}”.")
+    return found
+
+
+def head_places(db: Connection) -> dict[str, Place]:
+    """`place` for every conversation that has rows, in one query."""
+    columns = ", ".join(f"rows.{name}" for name in Place._fields)
+    found = db.execute(
+        f"SELECT conversations.id, {columns} FROM conversations CROSS JOIN rows"
+        " ON rows.conversation = conversations.key AND rows.id = head WHERE depth IS NOT NULL"
+    )
+    return {values[0]: Place(*values[1:]) for values in found}
+
+
+def row(view: View, row_id: str) -> Row:
+    place(view, row_id)
+    return next(_select(view, "conversation = ? AND id = ?", view.entry.key, row_id))
+
+
+def summary(view: View, at: str | None = None) -> Row | None:
+    return next(_select(view, "key = ?", place(view, at).summary), None)
+
+
+def plan_replay(view: View, at: str | None = None) -> Replay:
+    end = place(view, at)
+    fork, keys = Layout(view.db, view.entry.key).way_to_path(at or view.entry.head)
+    rows = (next(_select(view, "key = ?", key)) for key in reversed(keys))
+    beside = [each for each in rows if each.ordinal > end.cut and each.role != "summary"]
+    stretch = Span("replay", "Replay", end.cut + 1, fork, "on_path AND role != 'summary'")
+    return Replay(summary(view, at), stretch, beside, end.live)
+
+
+def replay_at(view: View, at: str | None = None) -> Iterator[Row]:
+    """The last summary on the path to `at`, then every other row after its `through`."""
+    replay = plan_replay(view, at)
+    yield from replay.lead
+    yield from read(view, replay.stretch)
+    yield from replay.beside
+
+
+def chained(rows: Iterable[Row], parent: str | None = None) -> Iterator[Row]:
+    """A replay as a conversation of its own: one chain, with the summary as its root."""
+    for each in rows:
+        yield each._replace(parent_id=parent, through=None)
+        parent = each.id
+
+
+def current_section(view: View) -> Iterator[Row]:
+    return read(view, segment(view, "current", None))
+
+
+def last_with_role(view: View, roles: Collection[str], at: str | None = None) -> Row | None:
+    """The last such row of the path that ends at `at`, compacted or not."""
+    cursor = view.entry.head if at is None else row(view, at).id
+    while cursor:
+        found = row(view, cursor)
+        if found.role in roles:
+            return found
+        cursor = found.parent_id
+    return None
+
+
+def newest_turn(view: View, at: str | None = None) -> Row | None:
+    return last_with_role(view, TURN_ROLES, at)
+
+
+def last_exchange(view: View) -> list[Row]:
+    """The path from the user's last row to the head, bookkeeping included."""
+    asked = last_with_role(view, ("user",))
+    if asked is None:
+        return []
+    return list(read(view, Span("", "", asked.ordinal, place(view).depth, "on_path")))
+
+
+def children(view: View, parent: str | None) -> list[Row]:
+    depth = place(view, parent).depth + 1 if parent else 0
+    where = "conversation = ? AND depth = ? AND parent_id IS ? ORDER BY key"
+    return list(_select(view, where, view.entry.key, depth, parent))
+
+
+def versions(view: View, of: Row) -> list[Row]:
+    return [each for each in children(view, of.parent_id) if each.role == of.role]
+
+
+def segment(view: View, key: str, zone: times.Zone) -> Span:
+    end, entry = place(view), view.entry
+    key = key.strip().lower()
+    kind, _, argument = key.partition(":")
+    if key == "current":
+        start = end.cut + 1
+        return Span(f"from:{start}", "Current section", start, end.depth, size=end.section)
+    if key == "all":
+        return Span(key, "Every turn", 0, end.depth, size=end.turns)
+    if key == "record":
+        return Span(key, "The whole record", 0, entry.written - 1, "1", (), False, entry.rows)
+    if re.fullmatch(r"from:\d{1,15}", key):
+        return Span(key, "Current section", min(int(argument), end.cut + 1), end.depth)
+    if key == "today" or kind == "day":
+        day = times.today(zone) if key == "today" else _day(argument)
+        bounds = times.day_bounds(day, zone)
+        during = "created_at >= ? AND created_at < ?"
+        return _marked(view, Span(f"day:{day}", str(day), 0, 0, during, bounds), "rows_by_time")
+    if kind == "broadcast" and re.fullmatch(r"last|\d{1,15}", argument):
+        number = entry.broadcasts if argument == "last" else int(argument)
+        if not 1 <= number <= entry.broadcasts:
+            had = counted(entry.broadcasts, "broadcast")
+            raise NotFoundError(f"There is no {key}: “{entry.title}” has had {had}.")
+        span = Span(f"broadcast:{number}", f"Broadcast {number}", 0, 0, "broadcast = ?", (number,))
+        return _marked(view, span, "rows_by_broadcast")
+    raise SideroomError(f"“{one_line(key, 60)}” is not a segment. There are {SEGMENT_KEYS}.")
+
+
+def _day(text: str) -> date:
+    parts = re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text.strip())
+    try:
+        day = date(*map(int, parts.groups())) if parts else date.fromisoformat(text)
+        if 1900 < day.year < 3000:
+            return day
+    except ValueError:
+        pass
+    raise SideroomError(f"“{one_line(text, 60)}” is not a date. Write it like 2026-11-11.")
+
+
+def _marked(view: View, span: Span, index: str) -> Span:
+    """Bound the path's turns that meet the span's filter, at the cost of those rows alone."""
+    where = f"{_TURNS} AND {span.where}"
+    low, high, size = view.db.execute(
+        "SELECT coalesce(min(depth), 0), coalesce(max(depth), -1), count(*)"
+        f" FROM rows INDEXED BY {index} WHERE conversation = ? AND {where}",
+        (view.entry.key, *span.values),
+    ).fetchone()
+    return span._replace(low=low, high=high, where=where, size=size)
+
+
+def first_turn_from(view: View, day: str, zone: times.Zone) -> Row | None:
+    """The first turn on that day or after it, or else the newest."""
+    start, _ = times.day_bounds(_day(day), zone)
+    where = f"conversation = ? AND created_at >= ? AND {_TURNS} ORDER BY created_at, key LIMIT 1"
+    return next(_select(view, where, view.entry.key, start), None) or newest_turn(view)
+
+
+def count(view: View, span: Span) -> int:
+    return sum(1 for _ in read(view, span)) if span.size is None else span.size
+
+
+def ordinal(view: View, span: Span, row_id: str) -> int | None:
+    """Where a row is in the span, or None if it is not in it."""
+    if span.by_depth:
+        depth = place(view, row_id).depth
+        found = next(read(view, span, depth, limit=1), None)
+        return depth if found and found.id == row_id else None
+    return stored_rows.position(view.db, view.entry.key, row_id)
+
+
+def read(
+    view: View, span: Span, start: int | None = None, *, backward: bool = False, limit: int = -1
+) -> Iterator[Row]:
+    """The span's rows from the ordinal `start` on, in the direction of reading."""
+    low, high = span.low, span.high
+    if start is not None:
+        low, high = (low, min(high, start)) if backward else (max(low, start), high)
+    direction = "DESC" if backward else "ASC"
+    if span.by_depth:
+        bounds = "conversation = ? AND depth BETWEEN ? AND ?"
+        values, order, index = (view.entry.key, low, high), "depth", "INDEXED BY rows_by_depth"
+    else:
+        base, _ = key_range(view.entry.key)
+        bounds = "key BETWEEN ? AND ? AND conversation = ?"
+        values, order, index = (base + low, base + high, view.entry.key), "key", "NOT INDEXED"
+    return stored_rows.select(
+        view.db,
+        f"{index} WHERE {bounds} AND {span.where} ORDER BY {order} {direction} LIMIT ?",
+        (*values, *span.values, limit),
+        cut=place(view).cut,
+        by_depth=span.by_depth,
+    )
+
+
+def page(view: View, span: Span, start: int | None, *, backward: bool, limit: int) -> Page:
+    """Rows for a screen, with their versions and the branches that left from them."""
+    rows = list(read(view, span, start, backward=backward, limit=limit))
+    first = next(read(view, span, limit=1), None)
+    last = next(read(view, span, backward=True, limit=1), None)
+    if not (first and last):
+        return Page([], 0, -1, span.key)
+    branches = Counter(
+        turn
+        for (turn,) in view.db.execute(
+            "SELECT source_turn FROM conversations WHERE source_id = ? AND state = 'active'",
+            [view.entry.id],
+        )
+    )
+    has_forks = view.entry.rows > place(view).depth + 1
+    for number, each in enumerate(rows):
+        if each.id in branches:
+            each = rows[number] = each._replace(branches=branches[each.id])
+        if has_forks:
+            siblings = [sibling.id for sibling in versions(view, each)]
+            rows[number] = each._replace(version=(siblings.index(each.id) + 1, len(siblings)))
+    return Page(rows[::-1] if backward else rows, first.ordinal, last.ordinal, span.key)
+
+
+def _select(view: View, where: str, *values: Any) -> Iterator[Row]:
+    return stored_rows.select(view.db, f"WHERE {where}", values, cut=place(view).cut)

@@ -1,0 +1,20 @@
+"""Only the core makes ids."""
+
+import os
+from collections.abc import Callable
+
+
+def conversation_id() -> str:
+    return os.urandom(8).hex()
+
+
+def row_id() -> str:
+    return os.urandom(10).hex()
+
+
+def translator(conversation: str) -> Callable[[str], str]:
+    """Map another tool's ids to ours without remembering any, and the same way every time."""
+    from hashlib import blake2b
+
+    prefix = conversation.encode() + b"/"
+    return lambda foreign: blake2b(prefix + foreign.encode(), digest_size=10).hexdigest()

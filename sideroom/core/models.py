@@ -1,0 +1,119 @@
+"""Which model a conversation talks to, and what is known about it."""
+
+import asyncio
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from sideroom.core.budget import Budget
+from sideroom.core.config import Config, ModelConfig, load_config
+from sideroom.core.errors import ConfigError, NoModelError
+from sideroom.core.home import Home
+from sideroom.core.providers.types import Limits
+from sideroom.core.records import ModelStatus
+from sideroom.core.text import one_line
+
+if TYPE_CHECKING:
+    from sideroom.core.providers.client import Client
+
+
+class Models:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._stamp = self._config_stamp()
+        self.config = load_config(home.config)
+        self.without_tools: set[ModelConfig] = set()
+        self._detected: ModelConfig | None = None
+        self._learned_windows: dict[ModelConfig, int] = {}
+
+    def _config_stamp(self) -> tuple[int, int] | None:
+        try:
+            stat = self._home.config.stat()
+        except OSError:
+            return None
+        return stat.st_mtime_ns, stat.st_size
+
+    def reload(self) -> Config:
+        """Take up an edit, so that nobody has to restart for one."""
+        if (stamp := self._config_stamp()) != self._stamp:
+            self.config, self._stamp = load_config(self._home.config), stamp
+        return self.config
+
+    @cached_property
+    def client(self) -> "Client":
+        from sideroom.core.providers.client import Client
+
+        return Client(self._home.keys)
+
+    async def warm(self, name: str | None) -> None:
+        """Do the slow imports now, off the event loop, and not when the user presses Enter."""
+
+        def load() -> None:
+            import filelock  # noqa: F401
+
+            from sideroom.core import turns  # noqa: F401
+
+            self.client.warm(self.configured(name))
+
+        await asyncio.to_thread(load)
+
+    def key_of(self, name: str) -> str:
+        """The configured model that goes by this table name or model name."""
+        models = self.reload().models
+        wanted = name.casefold()
+        for key, model in [*models.items()]:
+            if name == key or (
+                name not in models and wanted in (key.casefold(), model.name.casefold())
+            ):
+                return key
+        have = f"It has {', '.join(models)}." if models else "It has none yet."
+        raise ConfigError(f"{self._home.config} has no model “{one_line(name, 80)}”. {have}")
+
+    def configured(self, name: str | None) -> ModelConfig | None:
+        config = self.reload()
+        if chosen := name or config.model:
+            return config.models[self.key_of(chosen)]
+        return self._detected
+
+    async def choose(self, name: str | None) -> ModelConfig:
+        if model := self.configured(name):
+            return model
+        if keys := ", ".join(self.config.models):
+            raise NoModelError(f"No default model: set `model` in {self._home.config} ({keys}).")
+        from sideroom.core.model_setup import detect
+
+        self._detected = await detect(self.client)
+        if self._detected is None:
+            raise NoModelError(
+                "No model is set up. Choose one in the app, set a provider's API key in the "
+                f"environment, start Ollama, or add one to {self._home.config}."
+            )
+        return self._detected
+
+    async def budget(self, name: str | None, scale: float = 1.0, of: str | None = None) -> Budget:
+        """`scale` was learned from the model `of`, and says nothing about another."""
+        model = await self.choose(name)
+        limits = await self.client.limits(model)
+        limits = limits._replace(window=self._learned_windows.get(model, limits.window))
+        return Budget(model, limits, scale if of == model.name else 1.0)
+
+    def learn_window(self, model: ModelConfig, window: int) -> None:
+        self._learned_windows[model] = window
+
+    def status_at_once(self, name: str | None) -> ModelStatus | None:
+        """What can be said without asking a server."""
+        try:
+            model = self.configured(name)
+        except ConfigError:
+            return None
+        return model and _status(Budget(model, Limits(model.context_window)))
+
+    async def status(self, name: str | None) -> ModelStatus:
+        return _status(await self.budget(name))
+
+    async def close(self) -> None:
+        if "client" in self.__dict__:
+            await self.client.aclose()
+
+
+def _status(budget: Budget) -> ModelStatus:
+    return ModelStatus(budget.model.name, budget.window, budget.window_is_known)

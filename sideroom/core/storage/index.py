@@ -1,0 +1,129 @@
+"""The SQLite file: a connection for each thread, and a fresh start when it cannot be trusted."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sideroom.core.storage import schema, search_index
+from sideroom.core.storage.locks import Lock
+
+BUSY_SECONDS = 3600  # writers queue at our own lock, so SQLite only ever waits out a checkpoint
+_NOT_DAMAGE = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_READONLY,
+}
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """Whether the file is at fault, and not the disk under it."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF not in _NOT_DAMAGE
+
+
+class _Held(threading.local):
+    db: sqlite3.Connection | None = None
+    inode: int | None = None
+
+
+class Index:
+    def __init__(self, path: Path, lock: Path) -> None:
+        self.path = path
+        self._lock = lock
+        self._held = _Held()
+        self._connections: list[sqlite3.Connection] = []
+
+    def inode(self) -> int | None:
+        """Tells one file from the one that replaces it."""
+        try:
+            return self.path.stat().st_ino
+        except FileNotFoundError:
+            return None
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        return self._held.db or self.connect()
+
+    def connect(self) -> sqlite3.Connection:
+        """This thread's connection, made anew if the file was deleted or replaced."""
+        held, inode = self._held, self.inode()
+        if held.db and held.inode == inode:
+            return held.db
+        self._disconnect()
+        held.inode = inode
+        if inode is not None:
+            db = held.db = self._open(self.path)
+            self._connections.append(db)
+            if db.execute("PRAGMA user_version").fetchone() == (schema.VERSION,):
+                db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000")
+                return db
+        self.start_again()
+        return self.connect()
+
+    def start_again(self) -> None:
+        """Put an empty index in place of this thread's, unless someone else just has."""
+        with Lock(self._lock):
+            if self.inode() in (self._held.inode, None):
+                fresh = self.path.with_suffix(".new")
+                fresh.unlink(missing_ok=True)
+                fresh.touch(0o600)
+                with closing(self._open(fresh)) as db:
+                    db.executescript(
+                        "PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY;"
+                        f" BEGIN; {schema.TABLES} {search_index.TABLES}"
+                        f" PRAGMA user_version = {schema.VERSION}; COMMIT;"
+                        " PRAGMA journal_mode = WAL;"
+                    )
+                for suffix in ("", "-wal", "-shm"):
+                    Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+                fresh.replace(self.path)
+            self._disconnect()
+
+    @staticmethod
+    def _open(path: Path) -> sqlite3.Connection:
+        return sqlite3.connect(
+            f"{path.as_uri()}?mode=rw",
+            uri=True,
+            timeout=BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+
+    def _disconnect(self) -> None:
+        if db := self._held.db:
+            self._held.db = None
+            self._connections.remove(db)
+            db.close()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        """Reads that agree with each other."""
+        db = self.db
+        db.execute("BEGIN")
+        try:
+            yield db
+        finally:
+            db.rollback()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        # SQLite's own waiting backs off so far that a long import would starve other writers.
+        db = self.db
+        with Lock(self._lock), db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    def scrub(self) -> None:
+        """Rewrite the file and empty its write-ahead log, so that deleted text is in neither."""
+        with self.transaction() as db:
+            search_index.scrub(db)
+        with Lock(self._lock):
+            db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.pop().close()

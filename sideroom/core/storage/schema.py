@@ -1,0 +1,61 @@
+"""The index's tables. Change them freely and raise VERSION: every index then rebuilds itself."""
+
+VERSION = 1
+
+# A row's key is its conversation's key in the high bits and its place in the log in the low ones,
+# so a conversation's rows lie together, in the order in which they were written.
+POSITION_BITS = 32
+
+TABLES = """
+CREATE TABLE conversations (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    title TEXT, untitled INT, kind TEXT, state TEXT, system TEXT, model TEXT, private INT,
+    created_at TEXT, updated_at TEXT,
+    source_id TEXT, source_row TEXT, source_turn TEXT, room_id TEXT,
+    origin TEXT, imported INT, imported_digest TEXT,
+    head TEXT, written INT, rows INT, borrowed INT, relays INT, notices INT, held INT,
+    on_air INT, broadcasts INT, scale REAL, scaled_model TEXT,
+    attempts BLOB, damage BLOB, shells INT, tangled INT,
+    ready INT, needs_healing INT,
+    log_size INT, log_mtime INT, log_checksum INT, log_tail INT
+);
+CREATE INDEX conversations_by_source ON conversations (source_id) WHERE source_id IS NOT NULL;
+CREATE INDEX conversations_by_room ON conversations (room_id) WHERE room_id IS NOT NULL;
+CREATE INDEX conversations_by_origin ON conversations (origin) WHERE origin IS NOT NULL;
+
+CREATE TABLE rows (
+    key INTEGER PRIMARY KEY,
+    conversation INT NOT NULL,
+    id TEXT NOT NULL,
+    parent_id TEXT, role TEXT, created_at TEXT, through TEXT,
+    borrowed INT, broadcast INT, shell INT, size INT, on_path INT,
+    -- What a walk from the root would compute: see layout.Place. NULL while the row is loose.
+    depth INT, summary INT, cut INT, live INT, section INT, tokens INT, turns INT, own INT,
+    extra BLOB,
+    content TEXT
+);
+CREATE UNIQUE INDEX rows_by_id ON rows (conversation, id);
+CREATE INDEX rows_by_depth ON rows (conversation, depth);
+CREATE INDEX rows_by_time ON rows (conversation, created_at, key);
+CREATE INDEX rows_by_broadcast ON rows (conversation, broadcast) WHERE broadcast IS NOT NULL;
+
+CREATE TABLE held (
+    conversation INT, id TEXT, row BLOB, UNIQUE (conversation, id)
+);
+
+CREATE TABLE relays (
+    conversation INT, id TEXT, source TEXT, borrowed INT, UNIQUE (conversation, id)
+);
+CREATE INDEX relays_by_source ON relays (source);
+
+CREATE TABLE usage (
+    conversation INT, created_at TEXT, model TEXT, prompt INT, cached INT, output INT
+);
+CREATE INDEX usage_by_time ON usage (created_at);
+"""
+
+
+def key_range(conversation: int) -> tuple[int, int]:
+    """The lowest and the highest key that a conversation's rows can have."""
+    return conversation << POSITION_BITS, ((conversation + 1) << POSITION_BITS) - 1

@@ -1,0 +1,110 @@
+"""Choosing what a summary takes out, and landing it on the path."""
+
+from typing import NamedTuple
+
+from sideroom.core import access, events, tokens
+from sideroom.core import conversation_ranges as ranges
+from sideroom.core.errors import SideroomError
+from sideroom.core.records import TURN_ROLES, Json, Row
+from sideroom.core.storage.journal import Journal, View
+from sideroom.core.storage.store import Store
+from sideroom.core.text import counted
+
+TURNS_KEPT_ON_REQUEST = 10
+
+
+class Cut(NamedTuple):
+    """What a new summary stands for. With nothing taken, it is the earlier one made shorter."""
+
+    earlier: Row | None
+    taken: list[Row]
+
+
+def size(rows: list[Row]) -> int:
+    return sum(tokens.estimate_row(row.content, row.tool_uses) for row in rows)
+
+
+def cut(replay: list[Row], kept_from: int) -> Cut | None:
+    """Take out the rows before an index. None if that is nothing at all."""
+    if kept_from < 1:
+        return None
+    first = replay[0]
+    earlier = first if first.role == "summary" else None
+    return Cut(earlier, replay[bool(earlier) : kept_from])
+
+
+def tail_of_turns(replay: list[Row], turns: int) -> int:
+    """The index at which the last so many turns start."""
+    starts = [index for index, row in enumerate(replay) if row.role in TURN_ROLES]
+    if turns >= len(starts):
+        return 0
+    return starts[-turns] if turns else len(replay)
+
+
+def tail_within(replay: list[Row], estimate: float) -> int:
+    """The index at which the longest tail starts that fits, and opens with the user's words."""
+    start = len(replay)
+    for index in range(len(replay) - 1, 0, -1):
+        estimate -= size([replay[index]])
+        if estimate < 0:
+            break
+        if replay[index].role == "user":
+            start = index
+    return start
+
+
+def requested_cut(replay: list[Row], keep: int | None, estimate: float = float("inf")) -> Cut:
+    """The cut for a compaction that the user asked for."""
+    turns = sum(row.role in TURN_ROLES for row in replay)
+    if keep is None:
+        start = tail_of_turns(replay, min(turns // 4 * 2, TURNS_KEPT_ON_REQUEST))
+        start = max(start, tail_within(replay, estimate)) if turns else 0
+    else:
+        start = tail_of_turns(replay, keep)
+    if (found := cut(replay, start)) and found.taken:
+        return found
+    kept = f", and {keep:,} would be kept" if keep else ""
+    raise SideroomError(f"There is nothing to compact: {counted(turns, 'turn')} live{kept}.")
+
+
+def landing(view: View, made_for: Cut, text: str) -> Json | None:
+    """The summary's event, or None if the path has changed under it."""
+    current, earlier = ranges.summary(view), made_for.earlier
+    if (current and current.id) != (earlier and earlier.id):
+        return None
+    through = None
+    if made_for.taken:
+        through = made_for.taken[-1].id
+        if not ranges.row(view, through).on_path:
+            return None
+    elif current:
+        keeps_tail = ranges.place(view, current.id).cut < current.ordinal - 1
+        through = current.through if keeps_tail else current.parent_id
+    return events.row(view.entry, "summary", text, through=through)
+
+
+def _commit(journal: Journal, made_for: Cut, text: str) -> str:
+    row = landing(journal, made_for, text)
+    if row is None:
+        raise SideroomError("A newer summary has landed since. Read it, and correct that one.")
+    journal.commit(row)
+    return str(row["id"])
+
+
+def write_given(store: Store, conversation: str, text: str, keep: int | None) -> str:
+    """Compact behind the user's own text. The caller holds the lease."""
+    text = events.checked_text(text, "summary")
+    with access.writing(store, conversation, has_lease=True) as journal:
+        access.require_active(journal.entry)
+        return _commit(journal, requested_cut(list(ranges.replay_at(journal)), keep), text)
+
+
+def write_correction(store: Store, conversation: str, text: str, of: str | None) -> str:
+    """Put a corrected summary in the current one's place. The caller holds the lease."""
+    text = events.checked_text(text, "summary")
+    with access.writing(store, conversation, has_lease=True) as journal:
+        access.require_active(journal.entry)
+        read = ranges.row(journal, of) if of else ranges.summary(journal)
+        if read is None:
+            raise SideroomError(f"“{journal.entry.title}” has no summary yet.")
+        return _commit(journal, Cut(read, []), text)
