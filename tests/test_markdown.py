@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from sideroom.tui.transcript import highlight
 from sideroom.tui.transcript.layout import code_blocks, lay_out, lay_out_growing
-from sideroom.tui.transcript.lines import cells
+from sideroom.tui.transcript.lines import cells, clean
 from sideroom.tui.transcript.pieces import LONGEST, Document
 
 FAMILY = "👨\u200d👩\u200d👧"
@@ -111,6 +111,13 @@ def test_code_gets_its_colours_once_the_lexer_is_loaded():
     assert styled(text, "secondary") == []
     highlight.load(highlight.wanted())
     assert styled(text, "secondary") == ["return "]
+
+
+@pytest.mark.parametrize("language", ["python", "sass", "console", "json", "raw"])
+@given(texts)
+def test_colouring_changes_no_text(language, text):
+    highlight.load([language])
+    assert "".join(span.text for span in highlight.highlight(clean(text), language)) == clean(text)
 
 
 def test_code_blocks_are_whole_and_as_written():

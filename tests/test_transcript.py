@@ -152,6 +152,18 @@ async def test_new_rows_move_nothing_until_the_mark_is_clicked():
         assert app.lines()[-2:] == ["text 399", ""]
 
 
+async def test_a_compaction_moves_nothing_that_is_being_read():
+    rows = Rows(range(100))
+    async with showing(rows) as (app, transcript, _):
+        await transcript.go_to_start()
+        before = app.lines()
+        rows.given = {number: row(number, compacted=True) for number in range(3)}
+        transcript.set_notes("Summary of everything earlier", "")
+        await transcript.reload()
+        changed = [now for now, then in zip(app.lines(), before, strict=True) if now != then]
+        assert [line.strip("─ ") for line in changed] == ["everything above is compacted"]
+
+
 async def test_reload_survives_swapped_and_removed_rows():
     rows = Rows(range(100))
     async with showing(rows) as (app, transcript, pilot):

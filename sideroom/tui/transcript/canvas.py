@@ -90,6 +90,9 @@ class Canvas(Widget):
         view.resize(max(width - LEFT - RIGHT, NARROWEST), height)
         cursor = self._look()
         self._frame = compose(view, cursor and cursor.id, self.text_selection, self._empty_note)
+        self._colour_soon()
+
+    def _colour_soon(self) -> None:
         if not self._colouring and highlight.wanted():
             self._colouring = True
             self.call_after_refresh(self.run_worker, self._load_lexers, group="lexers")

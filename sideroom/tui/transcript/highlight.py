@@ -3,7 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from sideroom.tui.transcript.lines import Span
+from sideroom.tui.transcript.lines import Span, between
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -67,7 +67,7 @@ def highlight(code: str, language: str) -> list[Span]:
         spans.append(Span(text, style))
     if "".join([span.text for span in spans]) != code + "\n":  # a few lexers drop text
         return [Span(code, "code")]
-    return [*spans[:-1], Span(spans[-1].text[:-1], spans[-1].style)]
+    return list(between(spans, 0, len(code)))
 
 
 @cache

@@ -12,6 +12,7 @@ from rich.cells import split_graphemes
 
 LONGEST = 4000  # characters; no cut depends on text further ahead than this
 LONG = 1600  # from here on, the end of any line will do for a cut
+MOST_PIECES = 50_000  # whatever follows is shown as written
 
 Prose = Literal["markdown", "typed"]
 
@@ -57,7 +58,11 @@ class Document:
         text += "\n" if text else ""
         scan = self._scans[-1]
         while scan.at < len(text):
-            piece, scan = _code(text, scan) if scan.fence else _prose(text, scan, self._prose)
+            if len(self.pieces) >= MOST_PIECES:
+                end = _reach(text, scan.at)
+                piece, scan = Piece("typed", text[scan.at : end]), _Scan(end)
+            else:
+                piece, scan = _code(text, scan) if scan.fence else _prose(text, scan, self._prose)
             self.pieces.append(piece)
             self._scans.append(scan)
         return self.pieces
@@ -80,11 +85,17 @@ def _cut(text: str, at: int, least: int, reach: int) -> int:
     return found.end() if found else reach
 
 
+def _find_fence(fence: re.Pattern[str], text: str, at: int, end: int) -> re.Match[str] | None:
+    """Looking for one character first is many times quicker than the pattern alone."""
+    possible = text.find("`", at, end) >= 0 or text.find("~", at, end) >= 0
+    return fence.search(text, at, end) if possible else None
+
+
 def _code(text: str, scan: _Scan) -> tuple[Piece, _Scan]:
     at, fence, language, indent = scan
     reach = _reach(text, at)
     closing = re.compile(rf"^[ \t]{{0,{indent + 3}}}{fence}+[ \t]*\n", re.MULTILINE)
-    found = closing.search(text, at, reach)
+    found = _find_fence(closing, text, at, reach)
     if found and found.start() == at:
         return Piece("fence", "\n", indent=indent), _Scan(found.end())
     # A cut can mislead the highlighter, so short code stays whole.
@@ -100,7 +111,7 @@ def _prose(text: str, scan: _Scan, prose: Prose) -> tuple[Piece, _Scan]:
         return _open_fence(opening)
     # Far into a huge text, several blocks share a piece, which keeps the cutting quick.
     end = _cut(text, at, min(at // 128, LONG // 2), reach)
-    if opening := _OPENING.search(text, at, end):
+    if opening := _find_fence(_OPENING, text, at, end):
         end = opening.start()
     if prose == "typed":
         return Piece("typed", text[at:end]), _Scan(end)

@@ -103,8 +103,6 @@ class Sheet:
         if previous is None and not self.window.has_start:
             return []
         lines = [] if previous else self.note()
-        if previous and previous.row.compacted and _is_live_turn(entry):
-            lines += [*labels.divider("everything above is compacted", self.width), BLANK]
         before = previous.when if previous else None
         if entry.when and (before is None or before.date() != entry.when.date()):
             lines += [*labels.day_divider(entry.when.date(), self.width), BLANK]
@@ -112,12 +110,12 @@ class Sheet:
 
     def _below(self, index: int) -> list[Line]:
         entries = self.window.entries
-        is_last = index + 1 == len(entries)
-        own_follows = self.window.has_end if is_last else not entries[index + 1].row.borrowed
-        if entries[index].row.borrowed and own_follows:
-            return [BLANK, *labels.divider("branch begins here", self.width, "accent"), BLANK]
-        return [BLANK]
-
-
-def _is_live_turn(entry: Entry) -> bool:
-    return not entry.row.compacted and entry.row.on_path
+        row = entries[index].row
+        after = entries[index + 1].row if index + 1 < len(entries) else None
+        lines = [BLANK]
+        # This divider takes the gap's place, so that a compaction moves nothing.
+        if row.compacted and after and after.on_path and not after.compacted:
+            lines = labels.divider("everything above is compacted", self.width)
+        if row.borrowed and (not after.borrowed if after else self.window.has_end):
+            lines += [*labels.divider("branch begins here", self.width, "accent"), BLANK]
+        return lines

@@ -126,6 +126,14 @@ class Viewport:
         self.new_below |= live is not None and self.window.find(live.id) is None
         self.window.set_live(live)
 
+    def set_top_note(self, note: str) -> None:
+        """A note that comes or goes does not move the first row of someone who is reading it."""
+        top = self.top
+        before = self.sheet.height(top) if top and self.height else 0
+        self.sheet.top_note = note
+        if top and before:
+            self.top = top._replace(line=max(top.line + self.sheet.height(top) - before, 0))
+
     def read_ahead(self) -> None:
         """Lay out the screens above and below, so that the next page key finds them ready."""
         if self.visible:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from textual import events
+from textual import events, work
 from textual.message import Message
 
 from sideroom.core.errors import SideroomError
@@ -104,7 +104,8 @@ class Transcript(Canvas, can_focus=True):
         self._moved()
 
     def set_notes(self, top_note: str, empty_note: str) -> None:
-        self._view.sheet.top_note, self._empty_note = top_note, empty_note
+        self._view.set_top_note(top_note)
+        self._empty_note = empty_note
         self._redraw()
 
     def set_live(self, live: LiveReply | None) -> None:
@@ -242,8 +243,13 @@ class Transcript(Canvas, can_focus=True):
     def _prefetch(self) -> None:
         view = self._view
         if self.is_attached and view.lacks_rows and not view.window.lock.locked():
-            self.run_worker(self._load(), group="rows")
+            self._load_neighbours()
         view.read_ahead()
+        self._colour_soon()
+
+    @work(group="rows")
+    async def _load_neighbours(self) -> None:
+        await self._load()
 
     async def _go_to(self, top: Place | None, cursor: int) -> None:
         view = self._view
