@@ -6,6 +6,9 @@ import socket
 import pytest
 from hypothesis import HealthCheck, settings
 
+from sideroom.core.facade import Sideroom
+from tests.stub_server import StubServer
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -14,7 +17,9 @@ settings.register_profile(
     max_examples=40,
     suppress_health_check=list(HealthCheck),
 )
-settings.register_profile("deep", settings.get_profile("seeded"), derandomize=False, max_examples=600)
+settings.register_profile(
+    "deep", settings.get_profile("seeded"), derandomize=False, max_examples=600
+)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
@@ -35,3 +40,18 @@ def home(tmp_path, monkeypatch, refusing_url):
     monkeypatch.setenv("OLLAMA_HOST", refusing_url)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     return tmp_path / "home"
+
+
+@pytest.fixture
+def stub(home):
+    """A model server, set up as the home's default model."""
+    with StubServer() as server:
+        home.mkdir(exist_ok=True)
+        (home / "config.toml").write_text(server.config(context_window=100_000))
+        yield server
+
+
+@pytest.fixture
+async def core(home):
+    async with Sideroom() as sideroom:
+        yield sideroom

@@ -51,7 +51,7 @@ def create(store: Store) -> str:
     _talk(store, room, _LATER, minutes_ago=10)
     branch = branches.create(store, room, title="Sample branch: Udo instead?")
     _talk(store, branch, _BRANCH, minutes_ago=5)
-    relays.send(store, branch, _RELAY)
+    relays.send(store, branch, _RELAY, room, then_discard=False)
     _talk(store, room, _TOUR, minutes_ago=0)
     return room
 
