@@ -15,7 +15,7 @@ from sideroom.core.errors import DiskError
 from sideroom.core.records import LiveReply
 from sideroom.tui.transcript import markdown
 from sideroom.tui.transcript.widget import Position, Transcript
-from tests.test_transcript_support import Rows, row, settle, showing
+from tests.transcript_support import Rows, row, settle, showing
 
 TALL = "\n".join(f"line {number}" for number in range(70))
 

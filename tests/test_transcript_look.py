@@ -9,7 +9,7 @@ from textual.events import MouseScrollUp
 from sideroom.core.records import Relay, Usage
 from sideroom.tui.themes import THEMES
 from sideroom.tui.transcript.widget import Transcript
-from tests.test_transcript_support import Rows, row, settle, showing
+from tests.transcript_support import Rows, row, settle, showing
 
 FAMILY = "👨\u200d👩\u200d👧"
 

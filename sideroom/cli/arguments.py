@@ -140,6 +140,7 @@ def parser() -> ArgumentParser:
     bring = command("import", "bring in an account export, a transcript or plain JSONL")
     bring.add("file", metavar="FILE", type=_path).option("--title", "T", "default: the file's own")
     bring.choice("--as", ("room", "chat"), dest="kind", help="default: chats from an account")
+    command("keys", "list the app's keys, and their names in config.toml")
     command("completion", "print a shell's completion script").choice(
         "shell", ("bash", "zsh", "tcsh")
     )

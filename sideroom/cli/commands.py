@@ -68,6 +68,13 @@ class Commands:
 
         await launch(self.core, self.id or None, at)
 
+    async def run_keys(self) -> None:
+        from sideroom.tui.keymap import Keymap
+
+        keymap = Keymap(self.core.config.keys)
+        listed = [{"action": name, "keys": keys} for name, keys in keymap.keys.items()]
+        self.output.results(listed, list(keymap.markdown())[:-1])
+
     async def run_list(self) -> None:
         states = catalog.PUT_AWAY if self.options.discarded else catalog.ACTIVE
         tree = catalog.nested(await self.core.conversations(states))

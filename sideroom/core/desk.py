@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from sideroom.core import access, files
+from sideroom.core import access, files, lifecycle
 from sideroom.core.records import Json
 from sideroom.core.storage.store import Store
 from sideroom.core.text import storable
@@ -44,7 +44,7 @@ def _last_opened(store: Store) -> str | None:
         return None
 
 
-def where_left(store: Store) -> str | None:
+def where_left(store: Store) -> str:
     """The conversation to start the app in. The very first start makes the sample room."""
     access.refresh(store)
     found = store.index.db.execute(
@@ -55,7 +55,7 @@ def where_left(store: Store) -> str | None:
     if found:
         return str(found[0])
     if store.home.desk.exists() or any(store.home.logs.iterdir()):
-        return None
+        return lifecycle.create(store, None)  # so that there is always somewhere to write
     from sideroom.core import sample
 
     return sample.create(store)

@@ -1,5 +1,6 @@
 """The core, as both front ends see it. Conversations are named by id: see `resolve`."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
 from functools import cached_property
 from pathlib import Path
@@ -28,7 +29,7 @@ from sideroom.core.records import (
     Kind,
     Listener,
     LiveReply,
-    OnProgress,
+    Progress,
     Relayed,
     Row,
     Usage,
@@ -68,6 +69,7 @@ class Sideroom:
         self.home = Home.locate(folder)
         self.models = Models(self.home)
         self._store = Store(self.home)
+        self._warnings: list[str] = []
 
     async def __aenter__(self) -> Self:
         return self
@@ -80,9 +82,20 @@ class Sideroom:
     def config(self) -> Config:
         return self.models.config
 
-    def report_to(self, progress: OnProgress, warning: Callable[[str], None]) -> None:
-        """Hear of slow work and of damage. Both are called on a worker thread."""
-        self._store.on_progress, self._store.on_warning = progress, warning
+    def report_to(
+        self, progress: Callable[[Progress], object], warning: Callable[[str], None]
+    ) -> list[str]:
+        """Hear of slow work and of damage, on a worker thread. Gives the warnings so far."""
+
+        def report(news: Progress) -> None:
+            progress(news)
+
+        def warn(message: str) -> None:
+            self._warnings.append(message)
+            warning(message)
+
+        self._store.on_progress, self._store.on_warning = report, warn
+        return list(self._warnings)
 
     resolve = _operation(catalog.resolve)
     conversations = _operation(catalog.listing)
@@ -157,6 +170,11 @@ class Sideroom:
         return reading.follow(self._store, conversation)
 
     # What follows is imported when first used, to keep it out of every start.
+
+    async def remember_theme(self, theme: str) -> None:
+        from sideroom.core.config_editing import save_setting
+
+        await asyncio.to_thread(save_setting, self.home.config, "theme", theme)
 
     async def import_file(
         self, path: Path, title: str | None = None, kind: Kind | None = None

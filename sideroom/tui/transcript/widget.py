@@ -59,13 +59,11 @@ class Transcript(Canvas, can_focus=True):
     def __init__(
         self,
         *,
-        fold_summaries: bool = True,
         id: str | None = None,  # noqa: A002
         classes: str | None = None,
     ) -> None:
-        window = Window(_fetch_nothing, _NO_ROWS, None, fold_summaries=fold_summaries)
+        window = Window(_fetch_nothing, _NO_ROWS, None, fold_summaries=True)
         super().__init__(Viewport(window), id=id, classes=classes)
-        self._fold_summaries = fold_summaries
         self._announced: Row | None = None
         self._live_changes = 0
         self._grip: int | None = None  # the line of the thumb that the mouse holds
@@ -94,9 +92,10 @@ class Transcript(Canvas, can_focus=True):
         empty_note: str = "",
         position: Position | None = None,
         cursor: str | None = None,
+        fold_summaries: bool = True,
     ) -> None:
         """Change to another range, without a live reply. `page` is what the first paint shows."""
-        self._view = Viewport(Window(fetch, page, zone, fold_summaries=self._fold_summaries))
+        self._view = Viewport(Window(fetch, page, zone, fold_summaries=fold_summaries))
         self._view.open_at(position, cursor)
         if self.is_mounted and self.text_selection:
             self.screen.clear_selection()

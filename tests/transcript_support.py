@@ -105,8 +105,8 @@ async def settle(pilot):
 
 
 @asynccontextmanager
-async def showing(rows, *, size=(80, 21), page=None, fold_summaries=True, zone=UTC, **options):
-    transcript = Transcript(fold_summaries=fold_summaries)
+async def showing(rows, *, size=(80, 21), page=None, zone=UTC, **options):
+    transcript = Transcript()
     transcript.show(rows.fetch, page or rows.page(), zone=zone, **options)
     app = Host(transcript)
     async with app.run_test(size=size, message_hook=app.hear) as pilot:

@@ -1,0 +1,56 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: run test lint wheel test-model snapshots bench soak constraints
+
+run: .venv/.app
+	$(BIN)/sideroom
+
+test: .venv/.test
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Builds the wheel, installs it outside the checkout, and runs the main job from it.
+wheel: .venv/.lint
+	$(BIN)/python -m tests.check_wheel
+
+# Needs a model server of your own; see docs/architecture.md.
+test-model: .venv/.test
+	$(BIN)/pytest -q -s -m real_model
+
+snapshots: .venv/.test
+	$(BIN)/pytest -q tests/test_snapshots.py --snapshot-update
+
+bench: .venv/.test
+	$(BIN)/python -m benchmarks $(ARGS)
+
+soak: .venv/.test
+	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+# Pins the newest versions that pyproject.toml allows. Run it with the oldest supported Python.
+constraints:
+	rm -rf .venv
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -e '.[test,lint]'
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.app: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.test: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[test]'
+	@touch $@
+
+.venv/.lint: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[test,lint]'
+	@touch $@

@@ -1,0 +1,127 @@
+"""Moving through a conversation, and copying out of it."""
+
+from sideroom.core import times
+from sideroom.core.errors import SideroomError
+from sideroom.core.text import counted, one_line
+from sideroom.tui.conversation.part import ScreenPart
+from sideroom.tui.transcript.widget import Position, code_blocks
+from sideroom.tui.visit import CURRENT, RECORD
+
+
+class Browsing(ScreenPart):
+    def do_to_transcript(self) -> None:
+        self.screen.set_focus(self.screen.transcript)
+
+    async def do_to_composer(self) -> None:
+        if self.screen.view == "summary":
+            await self.do_leave_summary()
+        self.screen.set_focus(self.screen.composer)
+
+    def do_page_up(self) -> None:
+        self.screen.transcript.page_up()
+
+    def do_page_down(self) -> None:
+        self.screen.transcript.page_down()
+
+    def do_row_up(self) -> None:
+        self.screen.transcript.move_cursor(-1)
+
+    def do_row_down(self) -> None:
+        self.screen.transcript.move_cursor(1)
+
+    async def do_first_row(self) -> None:
+        await self.screen.transcript.go_to_start()
+
+    async def do_last_row(self) -> None:
+        await self.screen.transcript.go_to_end()
+
+    def do_fold(self) -> None:
+        self.screen.transcript.toggle_fold()
+
+    async def do_record(self) -> None:
+        screen = self.screen
+        if screen.view == RECORD:
+            await screen.show_view(CURRENT)
+        elif screen.view == "summary":
+            summary = await self.core.summary(self.id)
+            await screen.show_view(RECORD, at=summary and summary.id)
+        else:
+            await self._into_record(screen.transcript.position)
+
+    async def _into_record(self, position: Position | None) -> None:
+        """Change the range under the reader, and not what they see."""
+        segment = self.screen.segment
+        top = position and await self.core.page(
+            self.id, segment, position.ordinal, backward=False, limit=1
+        )
+        if not (position and top and top.rows):
+            await self.screen.show_view(RECORD)
+            return
+        await self.screen.show_view(RECORD, at=top.rows[0].id, like=position)
+
+    async def past_top(self) -> None:
+        if self.screen.view == CURRENT and self.conversation.compacted:
+            transcript = self.screen.transcript
+            await self._into_record(transcript.position or Position(0, 0, None))
+            transcript.page_up()
+
+    async def do_summary(self) -> None:
+        await self.screen.writing.save()
+        await self.screen.show_summary()
+
+    async def do_leave_summary(self) -> None:
+        await self.screen.show_view(None)
+
+    async def do_jump(self) -> None:
+        from sideroom.tui.screens.prompt import Prompt
+
+        async def jump(day: str) -> None:
+            row = await self.core.first_turn_from(self.id, day)
+            await self.screen.show_view(CURRENT, at=row and row.id)
+            self.screen.set_focus(self.screen.transcript)
+
+        today = str(times.today(self.core.config.zone))
+        await self.screen.ask(Prompt("Jump to a date", placeholder=f"Such as {today}", do=jump))
+
+    def copy(self, text: str, what: str) -> None:
+        self.screen.app.copy_to_clipboard(text)
+        self.screen.app.tell(f"Copied {what}: {counted(len(text), 'character')}.")
+
+    def do_copy_selection(self) -> None:
+        self.copy(self.screen.get_selected_text() or "", "the selection")
+        self.screen.clear_selection()
+
+    async def do_copy(self) -> None:
+        self.copy((await self.pointed_at()).content, "the row")
+
+    async def do_copy_code(self) -> None:
+        from sideroom.tui.screens.picker import Option, Picker
+
+        blocks = code_blocks((await self.pointed_at()).content)
+        if not blocks:
+            raise SideroomError("That row has no code block.")
+        if len(blocks) == 1:
+            self.copy(blocks[0][1], "the code")
+            return
+        options = [Option(code, one_line(code, 70), language) for language, code in blocks]
+        await self.screen.ask(
+            Picker("Copy which code?", options), lambda c: self.copy(c, "the code")
+        )
+
+    async def do_transfer(self) -> None:
+        pieces: list[bytes] = []
+        await self.core.transfer(self.id, None, "md", pieces.append)
+        self.copy(b"".join(pieces).decode(), "the context")
+
+    async def do_export(self) -> None:
+        from sideroom.tui.screens.exporting import ExportScreen
+
+        day = self.cursor and times.local(self.cursor.created_at, self.core.config.zone).date()
+        segments = await self.core.segments(self.id, *([f"day:{day}"] if day else []))
+        await self.screen.ask(ExportScreen(self.conversation, segments), self.screen.say)
+
+    async def do_rooms(self) -> None:
+        from sideroom.tui.screens.rooms import RoomsScreen
+
+        await self.screen.writing.save()
+        await self.screen.ask(await RoomsScreen.read(self.core, self.id))

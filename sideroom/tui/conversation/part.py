@@ -1,0 +1,42 @@
+"""What each group of the conversation screen's actions starts from."""
+
+from typing import TYPE_CHECKING
+
+from sideroom.core.errors import SideroomError
+from sideroom.core.facade import Sideroom
+from sideroom.core.records import Conversation, Row
+
+if TYPE_CHECKING:
+    from sideroom.tui.screens.conversation import ConversationScreen
+
+
+class ScreenPart:
+    def __init__(self, screen: "ConversationScreen") -> None:
+        self.screen = screen
+
+    @property
+    def core(self) -> Sideroom:
+        return self.screen.core
+
+    @property
+    def conversation(self) -> Conversation:
+        return self.screen.conversation
+
+    @property
+    def id(self) -> str:
+        return self.screen.conversation.id
+
+    @property
+    def cursor(self) -> Row | None:
+        """The row under the cursor, which counts only while it can be seen."""
+        transcript = self.screen.transcript
+        return transcript.cursor_row if self.screen.focused is transcript else None
+
+    async def pointed_at(self) -> Row:
+        """The row under the cursor, or else the newest."""
+        rows = (
+            [self.cursor] if self.cursor else (await self.core.page(self.id, "all", limit=1)).rows
+        )
+        if not rows:
+            raise SideroomError("There is no message here yet.")
+        return rows[0]

@@ -1,0 +1,266 @@
+"""The one screen that shows a conversation. Changing conversations changes only what it holds."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+
+from textual import events
+from textual.app import ComposeResult
+
+from sideroom.core.errors import NotFoundError, SideroomError
+from sideroom.core.reading import Look
+from sideroom.core.records import ModelStatus, Page
+from sideroom.tui import visit
+from sideroom.tui.acting import ActingScreen
+from sideroom.tui.conversation import header
+from sideroom.tui.conversation.banner import Banner
+from sideroom.tui.conversation.branching import Branching
+from sideroom.tui.conversation.browsing import Browsing
+from sideroom.tui.conversation.keeping import Keeping
+from sideroom.tui.conversation.talks import Talks
+from sideroom.tui.conversation.writing import Writing
+from sideroom.tui.talk import Talk
+from sideroom.tui.transcript.widget import Position, Transcript
+from sideroom.tui.visit import CURRENT, RECORD, Visit
+from sideroom.tui.widgets.bar import Bar, plain
+from sideroom.tui.widgets.composer import Composer
+
+OWN_REPLY_PAUSE_SECONDS = 1.0
+
+
+class ConversationScreen(ActingScreen[None]):
+    AUTO_FOCUS = "Composer"
+
+    def __init__(self, first: Visit) -> None:
+        super().__init__()
+        self._first = first
+        self.conversation = first.look.conversation
+        self.view = first.segment  # "current", "record" or "summary"
+        self.segment = first.page.segment
+        self.model: ModelStatus | None = None
+        self.drafts: dict[str, str] = {}  # in case the disk has no room for them
+        self.header = Bar(id="header")
+        self.transcript = Transcript()
+        self.banner = Banner(id="banner")
+        self.composer = Composer("Write a message")
+        self.talks = Talks(self)
+        self.writing = Writing(self)
+        self.branching = Branching(self)
+        self.browsing = Browsing(self)
+        self.keeping = Keeping(self)
+
+    @property
+    def talk(self) -> Talk:
+        return self.talks.of(self.conversation.id)
+
+    def compose(self) -> ComposeResult:
+        self.model = self.core.models.status_at_once(self.conversation.model)
+        self._show(self._first)
+        yield from (self.header, self.transcript, self.banner, self.composer, self.hints)
+
+    def on_mount(self) -> None:
+        self.set_focus(self.composer)
+        self.writing.begin(self._first.draft)
+        self.show_state()
+        self.call_after_refresh(self._settle_in)
+
+    def performers(self) -> Iterable[object]:
+        return (self.writing, self.branching, self.browsing, self.keeping, self, self.app)
+
+    def facts(self) -> set[str]:
+        here, reading = self.conversation, self.focused is self.transcript
+        cursor = self.transcript.cursor_row if reading else None
+        facts = {
+            "reading": reading,
+            "rows_move": reading,
+            "rows": here.rows,
+            "compacted": here.compacted,
+            "summary_view": self.view == "summary",
+            "replying": self.talk.replying,
+            "compacting": self.talk.compacting,
+            "versions": cursor and cursor.version[1] > 1,
+            "selection": self.selections,
+        }
+        always = {"talk", "place", "named", "scrolls", here.kind, here.state}
+        held = {fact for fact, holds in facts.items() if holds}
+        return always | held | super().facts() | self.writing.facts() | self.branching.facts()
+
+    async def take(self, event: events.Key | events.Paste) -> bool:
+        if isinstance(event, events.Paste):
+            self.set_focus(self.composer)
+        self.writing.save_soon()
+        return await super().take(event)
+
+    async def open(
+        self,
+        conversation: str,
+        at: str | None = None,
+        segment: str | None = None,
+        *,
+        reading: bool = False,
+    ) -> None:
+        await self.writing.save()
+        arriving = await visit.prepare(self.core, conversation, at, segment)
+        if conversation != self.conversation.id:
+            self.branching.trail.append(self.conversation.id)
+        if arriving.look.conversation.model != self.conversation.model:
+            self.model = self.core.models.status_at_once(arriving.look.conversation.model)
+        self.banner.clear()
+        self._show(arriving)
+        self.writing.begin(self.drafts.get(conversation, arriving.draft))
+        self.set_focus(self.transcript if reading or segment == RECORD else self.composer)
+        self.call_after_refresh(self._settle_in)
+
+    def _settle_in(self) -> None:
+        self.start(self._follow, "follow")
+        self.start(self.meet_model, "model")
+        if self.conversation.state != "active" and not self.banner.display:
+            self.say(f"This is {self.conversation.state}, so it takes no messages.", "restore")
+
+    async def show_view(
+        self, segment: str | None, at: str | None = None, like: Position | None = None
+    ) -> None:
+        """Another range of this conversation; with none, the one last left.
+
+        With `like`, the row `at` is at the top, as far scrolled as in that position.
+        """
+        shown = await visit.prepare(self.core, self.conversation.id, at, segment)
+        for row in shown.page.rows if like else ():
+            if like and row.id == at:
+                shown = shown._replace(position=like._replace(ordinal=row.ordinal), cursor=None)
+        self._show(shown)
+
+    async def show_newest(self) -> None:
+        self.banner.clear()
+        if self.view != CURRENT:
+            await self.show_view(CURRENT)
+        self.transcript.follow_end()
+
+    async def show_summary(self) -> None:
+        if (summary := await self.core.summary(self.conversation.id)) is None:
+            return
+        page = Page([summary], summary.ordinal, summary.ordinal, "summary")
+
+        async def fetch(start: int | None, backward: bool) -> Page:
+            return page
+
+        top = Position(summary.ordinal, 0, summary.id)
+        self.view = "summary"
+        self.transcript.show(
+            fetch, page, zone=self.core.config.zone, position=top, fold_summaries=False
+        )
+        self.set_focus(self.transcript)
+        self.show_state()
+
+    def _show(self, shown: Visit) -> None:
+        self.conversation, self.view = shown.look.conversation, shown.segment
+        self.segment = shown.page.segment
+        self.transcript.show(
+            visit.fetcher(self.core, self.conversation.id, self.segment),
+            shown.page,
+            zone=self.core.config.zone,
+            position=shown.position,
+            cursor=shown.cursor,
+        )
+        self.transcript.set_notes(*self._notes())
+        self.transcript.set_live(self.talk.reply or shown.look.live)
+        self.show_state()
+
+    def _notes(self) -> tuple[str, str]:
+        key = self.app.keymap.key_for
+        top = ""
+        if self.view == RECORD:
+            top = "The beginning of the record"
+        elif self.conversation.compacted:
+            top = f"Summary of everything earlier · {key('summary')} read it"
+            top += f" · {key('record')} browse the record"
+        return (
+            top,
+            f"Write below and press {key('send')}. {key('help', typing=True)} shows the keys.",
+        )
+
+    def show_state(self) -> None:
+        here, composer = self.conversation, self.composer
+        width = self.app.size.width - 2
+        self.header.show(*header.lines(here, self.model, self.view, self.core.config.zone, width))
+        kinds = {"branch": here.is_branch, "private": here.private, "on-air": here.on_air}
+        if any(composer.has_class(kind) != holds for kind, holds in kinds.items()):
+            composer.update_classes(kinds)
+        labels = ("editing your message" if self.writing.editing else "", self.talk.status)
+        if labels != (composer.border_title or "", composer.border_subtitle or ""):
+            composer.border_title, composer.border_subtitle = map(plain, labels)
+        self.show_hints()
+
+    def say(self, message: str, remedy: str = "", *, trouble: bool = False) -> None:
+        key = self.app.keymap.key_for(remedy, typing=True) if remedy else ""
+        self.banner.say(message, remedy, key, trouble=trouble)
+
+    async def read_again(self) -> None:
+        with suppress(SideroomError):  # whatever stopped the reply has been told already
+            await self._take_in(await self.core.look(self.conversation.id))
+
+    async def _take_in(self, look: Look) -> None:
+        if look.conversation.id != self.conversation.id:
+            return
+        self.conversation = look.conversation
+        self.show_state()
+        if self.view != "summary":
+            await self.transcript.update(self.talk.reply or look.live)
+            self.transcript.set_notes(*self._notes())
+        self.writing.save_soon()
+
+    async def _follow(self) -> None:
+        """Show what any process writes, as it is written."""
+        conversation, live = self.conversation.id, None
+        await self.core.remember_opened(conversation)
+        while True:
+            try:
+                async for look in self.core.changes(conversation):
+                    streaming = look.live and (live or self.talk.reply)
+                    if not (streaming and look.conversation == self.conversation):
+                        await self._take_in(look)
+                    elif not self.talk.reply and self.view != "summary":
+                        self.transcript.set_live(look.live)
+                    live = look.live
+                    if self.talk.reply:  # this window knows its own reply sooner than the log does
+                        await asyncio.sleep(OWN_REPLY_PAUSE_SECONDS)
+            except NotFoundError:
+                self.say("This conversation has been deleted.", trouble=True)
+                return
+            except SideroomError as error:
+                if not self.banner.display:
+                    self.say(str(error), trouble=True)
+                await asyncio.sleep(OWN_REPLY_PAUSE_SECONDS)
+
+    async def meet_model(self) -> None:
+        with suppress(SideroomError):  # it is told when a message needs the model
+            await self.core.models.warm(self.conversation.model)
+            self.model = await self.core.models.status(self.conversation.model)
+            self.show_state()
+
+    async def wind_down(self) -> None:
+        await self.writing.save()
+        await self.talks.wind_down()
+
+    def on_resize(self) -> None:
+        self.show_state()
+
+    def on_text_selected(self) -> None:
+        self.show_hints()
+
+    def on_transcript_cursor_moved(self) -> None:
+        self.show_hints()
+
+    def on_transcript_past_top(self) -> None:
+        self.app.call_later(self.attempt, self.browsing.past_top)
+
+    def on_transcript_note_clicked(self) -> None:
+        if self.view == CURRENT:
+            self.app.call_later(self.perform, "summary")
+
+    def on_transcript_row_chosen(self, message: Transcript.RowChosen) -> None:
+        self.app.call_later(self.attempt, self.branching.follow_link, message.row)
+
+    def on_transcript_failed(self, message: Transcript.Failed) -> None:
+        if not self.banner.display:
+            self.say(str(message.error), trouble=True)

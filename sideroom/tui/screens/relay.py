@@ -1,0 +1,86 @@
+"""Writing a relay. The model may draft it; only the user sends it."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from textual.widget import Widget
+
+from sideroom.core.errors import SideroomError
+from sideroom.core.records import Conversation, Relayed
+from sideroom.core.text import one_line
+from sideroom.tui.screens.dialog import Dialog
+from sideroom.tui.screens.picker import Option, Picker
+from sideroom.tui.widgets.bar import MUTED, Bar, Line, Part
+from sideroom.tui.widgets.editor import Editor
+
+
+class RelayScreen(Dialog[Relayed]):
+    HINTS = {"accept": "Relay"}  # noqa: RUF012
+
+    def __init__(
+        self, source: Conversation, rooms: list[Conversation], room: Conversation | None, text: str
+    ) -> None:
+        super().__init__("Relay")
+        self._source = source
+        self._rooms = rooms
+        self._route = Bar(id="route")
+        self._editor = Editor(text, "What was worth keeping? Write it, or have the model draft it.")
+        self._aim(room or (rooms[0] if len(rooms) == 1 else None))
+
+    def _aim(self, room: Conversation | None) -> None:
+        self._room = room
+        name = one_line(room.title, 60) if room else "pick a room"
+        self._route.show(
+            Line([Part(" To    ", MUTED), Part(f"{name} ▾", "bold $primary", "relay_room")]),
+            Line(
+                [Part(" From  ", MUTED), Part(one_line(self._source.title))],
+                [Part(f" {self._source.size} ", MUTED)],
+            ),
+        )
+
+    def body(self) -> Iterable[Widget]:
+        return (self._route, self._editor)
+
+    def on_mount(self) -> None:
+        self._editor.move_cursor(self._editor.document.end)
+
+    def facts(self) -> set[str]:
+        return super().facts() | {"relaying", self._source.kind}
+
+    async def do_relay_room(self) -> None:
+        options = [Option(room, room.title, room.counts()[0]) for room in self._rooms]
+        await self.ask(Picker("Relay to", options), self._aim)
+
+    def do_draft(self) -> None:
+        self.say("The model is drafting…")
+        self.start(self._draft, "draft")
+
+    async def _draft(self) -> None:
+        listener = self.app.main.talks.asking()
+        draft = await self.core.draft_relay(self._source.id, listener)
+        self._editor.value = "\n\n".join(filter(None, [self._editor.value.rstrip(), draft]))
+        self.say("A draft: change what you like, then send it.")
+
+    async def do_accept(self, *, then_discard: bool = False) -> None:
+        if self._room is None:
+            await self.do_relay_room()
+            return
+        text, source = self._editor.value, self._source.id
+        sent = await self.core.relay(source, text, self._room.id, then_discard=then_discard)
+        self._editor.value = ""
+        await self._keep_text()
+        await self.answer(sent)
+
+    async def do_relay_discard(self) -> None:
+        await self.do_accept(then_discard=True)
+
+    def on_text_area_changed(self) -> None:
+        self.start(self._keep_text, "keep")
+
+    async def _keep_text(self) -> None:
+        with suppress(SideroomError):
+            await self.core.leave_note(self._source.id, relay=self._editor.value)
+
+    async def do_close(self) -> None:
+        await self._keep_text()
+        await super().do_close()

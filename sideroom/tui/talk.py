@@ -1,0 +1,140 @@
+"""One conversation's turns in this window. They go on while another conversation is shown."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import NamedTuple, Protocol
+
+from sideroom.core.crashes import explain
+from sideroom.core.errors import NoModelError
+from sideroom.core.facade import Sideroom
+from sideroom.core.records import Listener, LiveReply, Progress
+
+
+class Outgoing(NamedTuple):
+    text: str  # empty for "again"
+    replaces: str | None = None
+
+
+class Audience(Protocol):
+    def talk_sent(self, talk: "Talk", text: str) -> None: ...
+    def talk_streamed(self, talk: "Talk") -> None: ...
+    def talk_changed(self, talk: "Talk", *, rows: bool = False) -> None: ...
+    def talk_failed(self, talk: "Talk", message: str, remedy: str = "") -> None: ...
+    def talk_returned(self, talk: "Talk", texts: list[str]) -> None: ...
+    def agrees_to(self, requests: int) -> Awaitable[bool]: ...
+
+
+class Talk(Listener):
+    def __init__(self, core: Sideroom, conversation: str, audience: Audience) -> None:
+        self.conversation = conversation
+        self.queue: list[Outgoing] = []  # not yet in the log
+        self.reply: LiveReply | None = None
+        self.lacked_model = False
+        self._core = core
+        self._audience = audience
+        self._waiting = False
+        self._progress: Progress | None = None
+        self._turns: asyncio.Task[None] | None = None
+        self._compaction: asyncio.Task[None] | None = None
+        self._accepted = False
+
+    @property
+    def replying(self) -> bool:
+        return self._turns is not None
+
+    @property
+    def compacting(self) -> bool:
+        return self._compaction is not None
+
+    @property
+    def status(self) -> str:
+        queued = len(self.queue) - (not self._accepted)
+        states = ["waiting for another window's reply"] if self._waiting else []
+        if progress := self._progress:
+            parts = f" {progress.done + 1}/{progress.total}" if progress.total > 1 else "…"
+            states.append(progress.doing.lower() + parts)
+        if queued > 0:
+            states.append(f"{queued} queued")
+        return " · ".join(states)
+
+    def send(self, outgoing: Outgoing) -> None:
+        self.queue.append(outgoing)
+        self._turns = self._turns or asyncio.create_task(self._take_turns())
+        self._audience.talk_changed(self)
+
+    async def stop(self, *, compaction_too: bool = False) -> None:
+        tasks = [task for task in (self._turns, compaction_too and self._compaction) if task]
+        await asyncio.sleep(0)  # a task that is cancelled before it starts never cleans up
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _take_turns(self) -> None:
+        try:
+            while self.queue:
+                self._accepted = self.lacked_model = False
+                await self._take(self.queue[0])
+                self.reply = self._progress = None
+                self._audience.talk_changed(self, rows=True)
+                self.compact(lambda: self._core.compact_if_crowded(self.conversation, self))
+        except Exception as error:
+            self.lacked_model = isinstance(error, NoModelError) and self._accepted
+            if self.lacked_model:
+                self._audience.talk_failed(self, "Kept, but no model is set up to answer.", "model")
+            elif self._accepted:
+                self._audience.talk_failed(self, f"{explain(error)} Your message is kept.", "again")
+            else:
+                self._audience.talk_failed(self, explain(error))
+        finally:
+            unsent = [outgoing.text for outgoing in self.queue if outgoing.text]
+            self.queue.clear()
+            self._turns = self.reply = self._progress = None
+            self._waiting = self._accepted = False
+            self._audience.talk_changed(self, rows=True)
+            self._audience.talk_returned(self, unsent)
+
+    def _take(self, outgoing: Outgoing) -> Awaitable[object]:
+        if outgoing.replaces:
+            return self._core.edit(self.conversation, outgoing.replaces, outgoing.text, self)
+        if outgoing.text:
+            return self._core.say(self.conversation, outgoing.text, self)
+        return self._core.again(self.conversation, self)
+
+    def compact(self, work: Callable[[], Awaitable[object]]) -> None:
+        async def run() -> None:
+            try:
+                with suppress(asyncio.CancelledError):
+                    await work()
+            except Exception as error:
+                self._audience.talk_failed(self, f"Not compacted. {explain(error)}")
+            self._compaction = self._progress = None
+            self._audience.talk_changed(self)
+
+        self._compaction = self._compaction or asyncio.create_task(run())
+
+    def waiting(self) -> None:
+        self._waiting = True
+        self._audience.talk_changed(self)
+
+    def accepted(self) -> None:
+        self._audience.talk_sent(self, self.queue.pop(0).text)
+        self._accepted, self._waiting = True, False
+        self._audience.talk_changed(self, rows=True)
+
+    def live(self, reply: LiveReply) -> None:
+        self.reply = reply
+        self._audience.talk_streamed(self)
+        if self._progress and not self._compaction and (reply.content or reply.reasoning):
+            self._progress = None
+            self._audience.talk_changed(self, rows=True)
+
+    def progress(self, progress: Progress) -> None:
+        self._progress = progress
+        self._audience.talk_changed(self)
+
+    def note(self, message: str) -> None:
+        self._audience.talk_failed(self, message, "again")
+
+    async def confirm(self, requests: int) -> bool:
+        return await self._audience.agrees_to(requests)

@@ -1,0 +1,55 @@
+"""What is read before a conversation is shown, so that it appears whole in one paint."""
+
+from typing import NamedTuple
+
+from sideroom.core.errors import NotFoundError
+from sideroom.core.facade import Sideroom
+from sideroom.core.reading import Look
+from sideroom.core.records import Json, Page
+from sideroom.tui.transcript.widget import Fetch, Position
+
+CURRENT, RECORD = "current", "record"
+
+
+class Visit(NamedTuple):
+    look: Look
+    segment: str
+    page: Page
+    draft: str = ""
+    position: Position | None = None
+    cursor: str | None = None
+
+
+def fetcher(core: Sideroom, conversation: str, segment: str) -> Fetch:
+    return lambda start, backward: core.page(conversation, segment, start, backward=backward)
+
+
+def bookmark(segment: str, position: Position | None) -> Json:
+    return {"segment": segment, "position": position and list(position)}
+
+
+async def prepare(
+    core: Sideroom, conversation: str, at: str | None = None, segment: str | None = None
+) -> Visit:
+    """At a row, in the first of the segments that holds it; or else where it was left."""
+    look, note = await core.look(conversation), await core.note(conversation)
+    visit = Visit(look, segment or CURRENT, Page([], 0, -1, CURRENT), str(note.get("draft", "")))
+    if at:
+        for key in (visit.segment, RECORD):
+            try:
+                if page := await core.page_around(conversation, key, at):
+                    return visit._replace(segment=key, page=page, cursor=at)
+            except NotFoundError:
+                break
+    elif not segment and (position := _position(note)):
+        key = RECORD if note.get("segment") == RECORD else CURRENT
+        if page := await core.page_around(conversation, key, position.ordinal):
+            return visit._replace(segment=key, page=page, position=position)
+    return visit._replace(page=await core.page(conversation, visit.segment))
+
+
+def _position(note: Json) -> Position | None:
+    match note.get("position"):
+        case [int(ordinal), int(line), str() | None as cursor]:
+            return Position(ordinal, line, cursor)
+    return None

@@ -1,0 +1,84 @@
+"""A list that draws only what is visible, and is moved from a text field beside it."""
+
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from rich.segment import Segment
+from textual import events
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.style import Style
+
+from sideroom.tui.widgets.bar import MUTED, Line, Part, fitted
+
+T = TypeVar("T")
+
+
+class Choices(ScrollView, Generic[T], can_focus=False):
+    ALLOW_SELECT = False
+
+    class Moved(Message):
+        """Another item is highlighted."""
+
+    class Chosen(Message):
+        """The highlighted item was clicked."""
+
+    def __init__(self, draw: Callable[[T], Sequence[Line]], lines: int = 1) -> None:
+        super().__init__()
+        self.items: Sequence[T] = ()
+        self.index = 0
+        self._draw = draw
+        self._lines = lines
+        self._empty = ""
+
+    @property
+    def current(self) -> T | None:
+        return self.items[self.index] if self.items else None
+
+    def show(self, items: Sequence[T], index: int = 0, empty: str = "") -> None:
+        self.items, self._empty = items, empty
+        self.virtual_size = Size(0, len(items) * self._lines)
+        self.move_to(index)
+
+    def move_to(self, index: int) -> None:
+        self.index = max(min(index, len(self.items) - 1), 0)
+        self._reveal()
+        self.refresh()
+        self.post_message(self.Moved())
+
+    def move(self, items: int = 0, pages: int = 0) -> None:
+        self.move_to(self.index + items + pages * max(self.size.height // self._lines - 1, 1))
+
+    def _reveal(self) -> None:
+        if self.size.height:
+            item = Region(0, self.index * self._lines, 1, self._lines)
+            self.scroll_to_region(item, animate=False, immediate=True, force=True, x_axis=False)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._reveal)
+
+    def render_line(self, y: int) -> Strip:
+        index, within = divmod(y + self.scroll_offset.y, self._lines)
+        width, style = self.scrollable_content_region.width, self.visual_style
+        if index < len(self.items):
+            left, right = self._draw(self.items[index])[within]
+            chosen = index == self.index
+            line = Line([Part("▌" if chosen else " ", "$primary"), *left], [*right, Part(" ")])
+            content = fitted(line, width).stylize_before("on $panel" if chosen else "")
+        else:
+            note = self._empty if y == 0 and not self.items else ""
+            content = fitted(Line([Part(f" {note}", MUTED)]), width)
+        segments = content.render(style, end="", parse_style=self._style_of)
+        return Strip([Segment(text, each.rich_style) for text, each in segments], width)
+
+    def _style_of(self, style: str | Style) -> Style:
+        return style if isinstance(style, Style) else self.app.stylesheet.parse_style(style)
+
+    def on_click(self, event: events.Click) -> None:
+        event.stop()
+        index = (event.get_content_offset_capture(self).y + self.scroll_offset.y) // self._lines
+        if 0 <= index < len(self.items):
+            self.move_to(index)
+            self.post_message(self.Chosen())
