@@ -11,16 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sideroom.core import healing
-from sideroom.core.errors import NotFoundError, SideroomError
-from sideroom.core.records import Progress
+from sideroom.core.errors import DiskError, NotFoundError, SideroomError
 from sideroom.core.storage import entry, log
 from sideroom.core.storage.entry import Entry
 from sideroom.core.storage.journal import Journal, View
-from sideroom.core.storage.store import STAGED_SUFFIX, Store
+from sideroom.core.storage.store import LEASE_POLL_SECONDS, STAGED_SUFFIX, Store
 
 PURGING_SUFFIX = ".purging"
-REPORT_FROM_LOGS = 50
-LEASE_POLL_SECONDS = 0.03
 
 
 class Snapshot(NamedTuple):
@@ -30,7 +27,8 @@ class Snapshot(NamedTuple):
 
 def _heal(store: Store, journal: Journal, *, has_lease: bool) -> None:
     if journal.entry.needs_healing:
-        streaming = not has_lease and store.lease(journal.id).is_taken()
+        unfinished = bool(journal.entry.attempts) and not has_lease
+        streaming = unfinished and store.lease(journal.id).is_taken()
         healing.heal(journal, streaming=streaming, warn=store.on_warning)
 
 
@@ -57,6 +55,16 @@ def reading(store: Store, conversation: str) -> Iterator[View]:
             if journal.entry.tangled:  # anything else can be read as it is, on a full disk too
                 raise
         yield journal
+
+
+def take_in(store: Store, conversation: str, *, has_lease: bool = False) -> Entry:
+    """Index a log that was just written. A failing index repeats this, and not the writing."""
+
+    def index_and_heal() -> Entry:
+        with writing(store, conversation, has_lease=has_lease) as journal:
+            return journal.entry
+
+    return store.guarded(index_and_heal)
 
 
 @asynccontextmanager
@@ -100,21 +108,15 @@ def refresh(store: Store) -> None:
             "SELECT id, log_size, log_mtime, NOT needs_healing FROM conversations"
         )
     }
-    stale = []
-    for file in list(os.scandir(store.home.logs)):
-        conversation, dot, suffix = file.name.rpartition(".")
-        with suppress(FileNotFoundError):  # another process got there first
-            if dot + suffix == log.SUFFIX and file.is_file() and not file.name.startswith("."):
-                stat = file.stat()
-                if indexed.pop(conversation, None) != (stat.st_size, stat.st_mtime_ns):
-                    stale.append(conversation)
-            elif dot + suffix in (STAGED_SUFFIX, PURGING_SUFFIX):
-                _tidy(store, conversation, Path(file.path))
-    for conversation in indexed:
+    logs, others = store.scan()
+    for leftover in others:
+        if leftover.suffix in (STAGED_SUFFIX, PURGING_SUFFIX):
+            _tidy(store, leftover)
+    for conversation in store.refused.keys() - logs.keys():
+        store.refused.pop(conversation, None)
+    for conversation in indexed.keys() - logs.keys():
         store.forget(conversation)
-    for done, conversation in enumerate(sorted(stale)):
-        if len(stale) > REPORT_FROM_LOGS:
-            store.report(Progress("Indexing conversations", done, len(stale)))
+    for conversation in store.counting([each for each in logs if logs[each] != indexed.get(each)]):
         _refresh_one(store, conversation)
 
 
@@ -126,14 +128,16 @@ def _refresh_one(store: Store, conversation: str) -> None:
             store.refused.pop(conversation, None)
     except NotFoundError:
         store.forget(conversation)
-    except (log.RefusedLogError, PermissionError) as error:
-        if conversation not in store.refused:
-            store.on_warning(str(error))
-        store.refused[conversation] = str(error)
+    except log.RefusedLogError as error:
+        store.refused[conversation] = error
+        store.forget(conversation)
+    except OSError:
+        pass  # one conversation that cannot be healed on this disk must not keep the others shut
 
 
-def _tidy(store: Store, conversation: str, leftover: Path) -> None:
-    with suppress(OSError, sqlite3.OperationalError):  # the next read tries again
+def _tidy(store: Store, leftover: Path) -> None:
+    conversation = leftover.stem
+    with suppress(OSError, sqlite3.OperationalError, DiskError):  # the next read tries again
         if store.lease(conversation).is_taken():
             return
         if leftover.suffix == PURGING_SUFFIX:
@@ -154,5 +158,4 @@ def finish_purge(store: Store, conversation: str) -> None:
             note.unlink(missing_ok=True)
         store.forget(conversation)
         store.index.scrub()
-        if store.index.path.parent == store.home.data:  # and not a stand-in for it
-            mark.unlink()
+        mark.unlink()

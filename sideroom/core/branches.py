@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from sideroom.core import access, events, ids, versions
+from sideroom.core import access, events, ids, reading, versions
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.errors import SideroomError
 from sideroom.core.records import Json, Row
@@ -26,7 +26,8 @@ def create(
         newest = ranges.newest_turn(view)
         if at is None or (newest and at == newest.id):
             at = view.entry.head
-        return _create(store, view, at, private=private, title=title)
+        branch = _create(store, view, at, private=private, title=title)
+    return access.take_in(store, branch).id
 
 
 def _create(
@@ -95,8 +96,8 @@ def place_for_version(
         if versions.is_replaceable(view, row):
             return conversation, row
         branch = _create(store, view, row.id)
-    with access.reading(store, branch) as view:
-        return branch, ranges.row(view, view.entry.head or "")
+    head = access.take_in(store, branch).head or ""
+    return branch, store.guarded(lambda: reading.row(store, branch, head))
 
 
 def step_version(store: Store, conversation: str, row_id: str | None, step: int) -> tuple[str, str]:
@@ -107,9 +108,10 @@ def step_version(store: Store, conversation: str, row_id: str | None, step: int)
         if row is None:
             raise SideroomError("There is no message to step from.")
         version, end = versions.neighbour(journal, row, step)
-        if not versions.is_replaceable(journal, row):
-            return _create(store, journal, end), version
-        if journal.entry.attempts:
-            raise SideroomError("A reply is being written. Stop it, or wait for it.")
-        journal.commit(*versions.switch(journal, row, end))
-        return conversation, version
+        if versions.is_replaceable(journal, row):
+            if journal.entry.attempts:
+                raise SideroomError("A reply is being written. Stop it, or wait for it.")
+            journal.commit(*versions.switch(journal, row, end))
+            return conversation, version
+        branch = _create(store, journal, end)
+    return access.take_in(store, branch).id, version

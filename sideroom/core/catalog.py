@@ -11,7 +11,6 @@ from sideroom.core.errors import NotFoundError, SideroomError
 from sideroom.core.records import Conversation, Source, State, Usage
 from sideroom.core.storage.journal import View
 from sideroom.core.storage.layout import ABOVE_ROOT, Place
-from sideroom.core.storage.log import RefusedLogError
 from sideroom.core.storage.store import Store
 from sideroom.core.text import one_line, storable
 
@@ -79,13 +78,15 @@ def describe(store: Store, conversation: str) -> Conversation:
 def listing(store: Store, states: Collection[State] = ACTIVE) -> list[Conversation]:
     """The conversations in these states, the most recently written first."""
     access.refresh(store)
+    for refusal in list(store.refused.values()):
+        store.warn_once(str(refusal))
     with store.index.snapshot() as db:
         heads = ranges.head_places(db)
         found = _select(db, "WHERE this.ready ORDER BY this.updated_at DESC, this.id")
     return [
         _conversation(each, heads.get(each["id"], ABOVE_ROOT))
         for each in found
-        if each["state"] in states and each["id"] not in store.refused
+        if each["state"] in states
     ]
 
 
@@ -115,7 +116,8 @@ def resolve(store: Store, name: str, prefer: Collection[State] = ACTIVE) -> str:
     access.refresh(store)
     name = storable(name)
     known = store.index.db.execute("SELECT id, title, state FROM conversations WHERE ready")
-    everything = known.fetchall() + [(each, "", "active") for each in store.refused]
+    refused = dict(store.refused)
+    everything = known.fetchall() + [(each, why.title, "active") for each, why in refused.items()]
     loose = _loosely(name)
     matches = (
         [each for each in everything if each[0] == name]
@@ -134,8 +136,8 @@ def resolve(store: Store, name: str, prefer: Collection[State] = ACTIVE) -> str:
             f"“{shown}” is ambiguous: it matches {len(found)} conversations ({names}). Use an id."
         )
     (conversation,) = found
-    if conversation in store.refused:
-        raise RefusedLogError(store.refused[conversation])
+    if conversation in refused:
+        raise refused[conversation]
     return str(conversation)
 
 

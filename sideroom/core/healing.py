@@ -1,6 +1,7 @@
 """Mends what a crash or a careless file left behind. Every repair is an event in the log.
 
-Each pass returns its repairs, and the next one reads the index after they were applied.
+Each pass is given the replies that died. It yields its repairs, and the next one reads the index
+after they were applied.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,9 +18,11 @@ from sideroom.core.text import counted
 
 def heal(journal: Journal, *, streaming: bool, warn: Callable[[str], None]) -> None:
     """`streaming` says that another process or task is writing a reply, which is left alone."""
-    passes = [remove_shells, rebuild_replies, backfill_tool_uses, reattach_loose_rows]
-    for mend in [remove_shells, reattach_loose_rows] if streaming else passes:
-        for repair in mend(journal):
+    passes = (remove_shells, rebuild_replies, backfill_tool_uses, reattach_loose_rows)
+    live = list(journal.entry.attempts)[-1:] if streaming else []
+    for mend in passes:
+        dead = [attempt_id for attempt_id in journal.entry.attempts if attempt_id not in live]
+        for repair in mend(journal, dead):
             journal.commit(*repair)
     if not streaming:
         deliver_held(journal)
@@ -35,7 +38,17 @@ def _exists(journal: Journal, row_id: str) -> bool:
     return position(journal.db, journal.entry.key, row_id) is not None
 
 
-def remove_shells(journal: Journal) -> Iterator[list[Json]]:
+def _rebuilt(journal: Journal, attempt_id: str) -> list[Json]:
+    asked = journal.db.execute(
+        "SELECT created_at FROM rows WHERE conversation = ? AND id = ?",
+        (journal.entry.key, journal.entry.attempts[attempt_id]["turn"]),
+    ).fetchone()
+    when = times.just_after(asked[0] if asked else journal.entry.updated_at)
+    return replies.landing(journal, attempt_id, interrupted=True, created_at=when)
+
+
+def remove_shells(journal: Journal, dead: list[str]) -> Iterator[list[Json]]:
+    """A reply that takes a shell's place is rebuilt in the same step, so no link ever dangles."""
     entry, db = journal.entry, journal.db
     if not entry.shells:
         return
@@ -43,13 +56,16 @@ def remove_shells(journal: Journal) -> Iterator[list[Json]]:
     heirs: dict[str, str | None] = dict(
         db.execute("SELECT id, parent_id FROM rows WHERE key BETWEEN ? AND ? AND shell", keys)
     )
-    rebuilt = {
-        attempt["turn"]: attempt_id
-        for attempt_id, attempt in entry.attempts.items()
-        if not replies.is_blank(replies.so_far(journal, attempt_id))
-    }
     repairs: list[Json] = [{"event": "remove", "id": shell} for shell in heirs]
-    heirs = {shell: rebuilt.get(parent or "", parent) for shell, parent in heirs.items()}
+    rebuilt: dict[str | None, str] = {}
+    for attempt_id in dead:
+        parent = entry.attempts[attempt_id]["parent_id"]
+        if parent in heirs.values() and (attempt_id in heirs or not _exists(journal, attempt_id)):
+            row = _rebuilt(journal, attempt_id)[0]
+            if row["event"] == "row":
+                repairs.append(row)
+                rebuilt[parent] = attempt_id
+    heirs = {shell: rebuilt.get(parent, parent) for shell, parent in heirs.items()}
 
     def heir(row_id: str | None) -> str | None:
         passed = set()
@@ -65,12 +81,11 @@ def remove_shells(journal: Journal) -> Iterator[list[Json]]:
         links = {"parent_id": parent, "through": through}
         if moved := {name: heir(to) for name, to in links.items() if to in heirs}:
             repairs.append(events.amend(row_id, **moved))
-    if entry.head in heirs:
-        repairs.append(events.head(_surviving_head(journal, heir(entry.head))))
-    yield repairs
+    head = heir(entry.head)
+    yield [*repairs, events.head(head if head in rebuilt.values() else _survivor(journal, head))]
 
 
-def _surviving_head(journal: Journal, heir: str | None) -> str | None:
+def _survivor(journal: Journal, heir: str | None) -> str | None:
     """The heir if there is such a row, or else the last one written."""
     found = journal.db.execute(
         "SELECT id FROM rows WHERE key BETWEEN ? AND ? AND NOT shell"
@@ -80,30 +95,21 @@ def _surviving_head(journal: Journal, heir: str | None) -> str | None:
     return found[0] if found else None
 
 
-def rebuild_replies(journal: Journal) -> Iterator[list[Json]]:
-    for attempt_id, attempt in list(journal.entry.attempts.items()):
-        if _exists(journal, attempt_id):
-            continue
-        asked = journal.db.execute(
-            "SELECT created_at FROM rows WHERE conversation = ? AND id = ?",
-            (journal.entry.key, attempt["turn"]),
-        ).fetchone()
-        when = times.just_after(asked[0] if asked else journal.entry.updated_at)
-        repair = replies.landing(journal, attempt_id, interrupted=True, created_at=when)
-        if journal.entry.head == attempt["turn"]:  # only a shell stood in its place
-            repair = [event for event in repair if event != events.head(attempt["turn"])]
-        yield repair
+def rebuild_replies(journal: Journal, dead: list[str]) -> Iterator[list[Json]]:
+    for attempt_id in dead:
+        if not _exists(journal, attempt_id):
+            yield _rebuilt(journal, attempt_id)
 
 
-def backfill_tool_uses(journal: Journal) -> Iterator[list[Json]]:
+def backfill_tool_uses(journal: Journal, dead: list[str]) -> Iterator[list[Json]]:
     """An attempt that outlives its row is one whose row lacks tool uses, or was written twice."""
-    for attempt_id in list(journal.entry.attempts):
+    for attempt_id in dead:
         uses = replies.so_far(journal, attempt_id).tool_uses
         backfill = [events.amend(attempt_id, tool_uses=uses)] if uses else []
         yield [*backfill, {"event": "abandon", "attempt": attempt_id}]
 
 
-def reattach_loose_rows(journal: Journal) -> Iterator[list[Json]]:
+def reattach_loose_rows(journal: Journal, _: list[str]) -> Iterator[list[Json]]:
     entry, db = journal.entry, journal.db
     if not entry.tangled:
         return

@@ -1,32 +1,29 @@
-"""The one step that writes what any importer yields."""
+"""The one step that writes what any importer yields.
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+The whole file is read and set aside first, so a bad one changes nothing. Its conversations then
+arrive one by one, each of them whole.
+"""
+
+from collections.abc import Callable, Iterator
 from hashlib import blake2b
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, NamedTuple, cast
+from typing import IO, Any, Literal, NamedTuple
 
 import orjson
 
 from sideroom.core import access, events, ids, times
 from sideroom.core.importers.detection import read_conversations
 from sideroom.core.importers.types import Incoming, Reading
-from sideroom.core.records import Imported, ImportReport, Json, Kind, Progress, RowData
-from sideroom.core.storage import log
+from sideroom.core.records import Imported, ImportReport, Json, Kind, Progress
+from sideroom.core.storage import entry, log
+from sideroom.core.storage.apply import is_shell
+from sideroom.core.storage.entry import Entry
 from sideroom.core.storage.store import Store
 from sideroom.core.storage.stored_rows import position
 
 ROWS_BETWEEN_REPORTS = 2000
-
-
-class Earlier(NamedTuple):
-    """A conversation that came from the same place."""
-
-    id: str
-    rows: int
-    digest: str
 
 
 class Digest:
@@ -35,128 +32,148 @@ class Digest:
     def __init__(self) -> None:
         self._hash = blake2b(digest_size=16)
 
-    def add(self, row: RowData) -> None:
+    def add(self, row: Any) -> str:
         self._hash.update(orjson.dumps((row["id"], row["parent_id"], row["role"], row["content"])))
-
-    def __str__(self) -> str:
         return self._hash.hexdigest()
+
+
+class Spooled(NamedTuple):
+    """A conversation whose rows wait in a temporary file."""
+
+    origin: str
+    has_identity: bool
+    title: str
+    kind: Kind
+    head: str
+    created_at: str
+    digest: str
+    size: int
+    file: IO[bytes]
+    offset: int
+
+    def rows(self) -> Iterator[Json]:
+        self.file.seek(self.offset)
+        return map(orjson.loads, islice(self.file, self.size))
 
 
 def import_file(
     store: Store, zone: times.Zone, path: Path, title: str | None = None, kind: Kind | None = None
 ) -> ImportReport:
     title = None if title is None else events.checked_title(title)
-    access.refresh(store)
-    reading, results = Reading(zone), []
+    reading, waiting, results = Reading(zone), [], []
 
-    def reported(rows: Iterable[RowData]) -> Iterator[RowData]:
-        for number, row in enumerate(rows):
-            if number % ROWS_BETWEEN_REPORTS == 0:
-                store.report(Progress(f"Reading {path.name}", *reading.progress()))
-            yield row
+    def report() -> None:
+        store.report(Progress(f"Reading {path.name}", *reading.progress()))
 
-    for found in read_conversations(path, reading):
-        name = title or found.title
-        incoming = found._replace(title=name, kind=kind or found.kind, rows=reported(found.rows))
-        results.append(_bring_in(store, incoming))
+    with TemporaryFile(buffering=1 << 16, dir=store.home.data) as file:
+        for found in read_conversations(path, reading):
+            named = found._replace(title=title or found.title, kind=kind or found.kind)
+            waiting.append(_spool(named, file, report))
+        with store.waiting_for(store.import_lock(), "another import"):
+            access.refresh(store)
+            for done, each in enumerate(waiting):
+                store.report(Progress(f"Importing {path.name}", done, len(waiting)))
+                earlier = _earlier(store, each, title)
+                results.append(_update(store, earlier, each) if earlier else _create(store, each))
     return ImportReport(results, dict(reading.skipped))
 
 
-def _bring_in(store: Store, incoming: Incoming) -> Imported:
-    rows = iter(incoming.rows)
-    first = next(rows)
-    rows = chain([first], rows)
-    (opening := Digest()).add(first)
-    origin = incoming.origin or f"content:{opening}"
-    query = "SELECT id, imported, imported_digest FROM conversations WHERE origin = ?"
-    earlier = store.guarded(lambda: store.index.db.execute(query, [origin]).fetchall())
-    candidates = sorted((Earlier(*each) for each in earlier), key=lambda each: -each.rows)
-    known = candidates[0].id if candidates else None
-    with ExitStack() as cleanup:
-        if candidates and not incoming.origin:
-            rows, known = _recognise(store, rows, candidates, cleanup)
-        incoming = incoming._replace(origin=origin, rows=rows)
-        return _update(store, known, incoming) if known else _create(store, incoming)
+def _spool(incoming: Incoming, file: IO[bytes], report: Callable[[], None]) -> Spooled:
+    offset, digest = file.tell(), Digest()
+    for size, row in enumerate(incoming.rows, 1):
+        file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
+        so_far = digest.add(row)
+        if size == 1:
+            origin, began = incoming.origin or f"content:{so_far}", row["created_at"]
+        if size % ROWS_BETWEEN_REPORTS == 1:
+            report()
+    head = row["id"] if incoming.head is None else incoming.head
+    facts = (bool(incoming.origin), incoming.title, incoming.kind, head, began)
+    return Spooled(origin, *facts, so_far, size, file, offset)
 
 
-def _recognise(
-    store: Store, rows: Iterable[RowData], candidates: list[Earlier], cleanup: ExitStack
-) -> tuple[Iterator[RowData], str | None]:
-    """The longest earlier import that these rows start with, and the rows to read again."""
-    spool = cleanup.enter_context(TemporaryFile(dir=store.home.data))  # noqa: SIM115
-    digest, known = Digest(), None
-    for number, row in enumerate(rows, 1):
-        spool.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
-        digest.add(row)
-        for each in candidates:
-            if each.rows == number and each.digest == str(digest):
-                known = each.id
-    spool.seek(0)
-    return map(orjson.loads, spool), known
+def _earlier(store: Store, incoming: Spooled, title: str | None) -> str | None:
+    """The conversation that this is the same as, or a newer export of."""
+
+    def from_same_origin() -> list[Entry]:
+        with store.index.snapshot() as db:
+            found = db.execute("SELECT id FROM conversations WHERE origin = ?", [incoming.origin])
+            return list(filter(None, [entry.load(db, each) for (each,) in found.fetchall()]))
+
+    candidates = store.guarded(from_same_origin)
+    for each in candidates:
+        if incoming.has_identity or any(digest == incoming.digest for _, digest in each.imports):
+            return each.id
+    # With no identity, it is newer if it starts with all of an earlier file, and keeps its name.
+    ends = {each.imports[-1][1]: each for each in candidates if title in (None, each.title)}
+    longest = max((each.imports[-1][0] for each in ends.values()), default=0)
+    starts = map(Digest().add, islice(incoming.rows(), longest))
+    matches = [ends[digest].id for digest in starts if digest in ends]
+    return matches[-1] if matches else None
 
 
-def _events(
-    conversation: str, incoming: Incoming, is_new: Callable[[str], bool] = lambda _: True
-) -> Iterator[Json]:
-    ours, digest = ids.translator(conversation), Digest()
+def _row_events(store: Store, conversation: str, incoming: Spooled) -> Iterator[Json]:
+    ours = ids.translator(conversation)
     last: tuple[Any, Any] = (None, None)  # most rows follow the one before: no need to hash twice
-    for row in incoming.rows:
-        digest.add(row)
-        event = {"event": "row", **cast(Json, row)}
+    for number, row in enumerate(incoming.rows(), 1):
+        event = {"event": "row", **row}
         if (parent := row["parent_id"]) is not None:
             event["parent_id"] = last[1] if parent == last[0] else ours(parent)
         if (through := row.get("through")) is not None:
             event["through"] = ours(through)
         event["id"] = ours(row["id"])
         last = row["id"], event["id"]
-        if is_new(event["id"]):
-            yield event
-    yield events.head(last[1] if incoming.head is None else ours(incoming.head))
-    yield {"event": "imported", "origin": incoming.origin, "digest": str(digest)}
+        yield event
+        if number % ROWS_BETWEEN_REPORTS == 0:
+            store.report(Progress(f"Storing “{incoming.title}”", number, incoming.size))
 
 
-def _indexed_rows(store: Store, conversation: str) -> int:
-    def index_and_heal() -> int:
-        with access.writing(store, conversation, has_lease=True) as journal:
-            return journal.entry.rows
+def _ending(conversation: str, incoming: Spooled) -> list[Json]:
+    imported = {"event": "imported", "conversation": conversation, "origin": incoming.origin}
+    return [
+        events.head(ids.translator(conversation)(incoming.head)),
+        imported | {"rows": incoming.size, "digest": incoming.digest},
+    ]
 
-    return store.guarded(index_and_heal)
 
-
-def _create(store: Store, incoming: Incoming) -> Imported:
+def _create(store: Store, incoming: Spooled) -> Imported:
     conversation = ids.conversation_id()
-    whole = chain([events.created(incoming.kind, incoming.title)], _events(conversation, incoming))
+    start = events.created(incoming.kind, incoming.title, created_at=incoming.created_at)
+    rows = _row_events(store, conversation, incoming)
+    whole = chain([start], rows, _ending(conversation, incoming))
     with store.importing(conversation):
         store.publish(conversation, map(log.encode, whole))
-        return Imported(conversation, "new", _indexed_rows(store, conversation))
+        made = access.take_in(store, conversation, has_lease=True)
+    return Imported(conversation, "new", made.rows)
 
 
-def _update(store: Store, conversation: str, incoming: Incoming) -> Imported:
+def _update(store: Store, conversation: str, incoming: Spooled) -> Imported:
+    with store.waiting_for(store.lease(conversation), "a reply to end"):
+        before = access.take_in(store, conversation, has_lease=True)
+        if any(digest == incoming.digest for _, digest in before.imports):
+            return Imported(conversation, "unchanged", 0)
+        outcome = store.guarded(lambda: _extend(store, conversation, incoming))
+        added = access.take_in(store, conversation, has_lease=True).rows - before.rows
+    return Imported(conversation, outcome, added if outcome == "updated" else 0)
+
+
+def _extend(
+    store: Store, conversation: str, incoming: Spooled
+) -> Literal["updated", "unchanged", "continued"]:
     """A longer copy of the log takes its place, so the new rows arrive together or not at all."""
-    with store.lease(conversation), TemporaryFile(dir=store.home.data) as added:
-        with access.writing(store, conversation, has_lease=True) as journal:
-            entry = journal.entry
-            removed = _removed_rows(journal.log) if entry.rows < entry.written else set()
+    with access.writing(store, conversation, has_lease=True) as journal:
+        known = journal.entry
 
-            def is_new(row_id: str) -> bool:
-                return row_id not in removed and position(journal.db, entry.key, row_id) is None
+        def missing() -> Iterator[Json]:
+            """Shells come again, since a new row may hang from one."""
+            rows = _row_events(store, conversation, incoming)
+            return (row for row in rows if position(journal.db, known.key, row["id"]) is None)
 
-            lines = 0
-            for event in _events(conversation, incoming, is_new):
-                lines += event["event"] == "row"
-                added.write(log.encode(event))
-            if not lines:
-                return Imported(conversation, "unchanged", 0)
-            if entry.written > entry.imported:
-                return Imported(conversation, "continued", 0)
-            added.seek(0)
-            with journal.log.path.open("rb") as before:
-                store.publish(conversation, chain(before, added))
-        return Imported(conversation, "updated", _indexed_rows(store, conversation) - entry.rows)
-
-
-def _removed_rows(file: log.Log) -> set[str]:
-    """The shells that healing took out, which the file still has."""
-    lines = (line for batch in file.batches(0) for line in batch if b'"remove"' in line)
-    found = (event.get("events", [event]) for event in map(log.decode, lines) if event)
-    return {event["id"] for group in found for event in group if event["event"] == "remove"}
+        if all(map(is_shell, missing())):
+            return "unchanged"
+        if known.written > known.imported:
+            return "continued"
+        added = map(log.encode, chain(missing(), _ending(conversation, incoming)))
+        with journal.log.path.open("rb") as before:
+            store.publish(conversation, chain(before, added))
+        return "updated"

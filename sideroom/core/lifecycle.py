@@ -18,7 +18,7 @@ def create(
     settings = {"untitled": title is None, "system": storable(system), "model": model}
     conversation = ids.conversation_id()
     store.create(conversation, [events.created(kind, name, **settings)])
-    return conversation
+    return access.take_in(store, conversation).id
 
 
 def _change(store: Store, conversation: str, **settings: Any) -> None:
@@ -95,6 +95,7 @@ def copies(store: Store, conversation: str) -> Copies:
 
 
 def purge(store: Store, conversation: str) -> None:
+    access.refresh(store)  # a killed process may have left a staged copy of its text
     with access.writing(store, conversation) as journal:
         _require_put_away(journal.entry)
         if journal.entry.attempts:
@@ -102,4 +103,4 @@ def purge(store: Store, conversation: str) -> None:
         path = journal.log.path
         path.replace(path.with_suffix(access.PURGING_SUFFIX))
         files.sync_folder(path.parent)
-    access.finish_purge(store, conversation)
+    store.guarded(lambda: access.finish_purge(store, conversation))

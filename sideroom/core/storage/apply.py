@@ -13,6 +13,7 @@ from sideroom.core.storage import log, search_index
 from sideroom.core.storage.entry import Attempt, Entry
 from sideroom.core.storage.layout import PLACE_COLUMNS, Layout, Node, Place
 from sideroom.core.storage.schema import POSITION_BITS, key_range
+from sideroom.core.storage.stored_rows import checksum
 
 T = TypeVar("T")
 
@@ -22,7 +23,8 @@ _IN_COLUMNS = frozenset(
 )
 _INSERT = (
     "INSERT INTO rows (key, id, parent_id, role, through, borrowed, size, conversation, created_at,"
-    f" broadcast, shell, on_path, {PLACE_COLUMNS}, extra, content) VALUES ({', '.join('?' * 22)})"
+    f" broadcast, shell, on_path, {PLACE_COLUMNS}, checksum, extra, content)"
+    f" VALUES ({', '.join('?' * 23)})"
 )
 _LOOSE = (None,) * len(Place._fields)
 _OPTIONAL_TEXT = (str, NoneType)
@@ -34,7 +36,7 @@ _SETTINGS: dict[str, Any] = {
     "system": str,
     "model": _OPTIONAL_TEXT,
     "private": bool,
-    "scale": float,
+    "scale": (float, int),
     "scaled_model": _OPTIONAL_TEXT,
 }
 _CHOICES = {"kind": ("room", "chat"), "state": ("active", "discarded", "archived")}
@@ -44,6 +46,12 @@ _NOWHERE = ""  # no row's id: the marked path ends at no known row
 def _checked(value: T, kind: Any) -> T:
     if not isinstance(value, kind):
         raise TypeError
+    return value
+
+
+def _whole(value: int) -> int:
+    if not 0 <= _checked(value, int) < 1 << 63:
+        raise ValueError
     return value
 
 
@@ -69,7 +77,7 @@ class Applier:
         was_tangled = entry.tangled
         if event:
             self._dispatch(event, line)
-        elif line.strip():
+        if log.is_damaged(line, event):
             entry.damage.append(log.mark_of(line))
         entry.log_size += len(line)
         if entry.tangled and not was_tangled:
@@ -98,10 +106,14 @@ class Applier:
             search_index.add(self._db, [(row[0], row[-1]) for row in self._pending])
             self._pending.clear()
 
-    def _untangle(self) -> None:
+    def _untangle(self, below: str | None = None) -> None:
         self._flush()
         self._places.clear()
-        self._entry.tangled = not self._layout.place_loose_rows()
+        if below:
+            self._layout.place_descendants(below)
+        else:
+            self._layout.place_loose_rows()
+        self._entry.tangled = self._layout.has_loose_rows()
 
     def _stored(self, row_id: str, columns: str = "key") -> tuple[Any, ...] | None:
         found: tuple[Any, ...] | None = self._db.execute(
@@ -122,7 +134,7 @@ class Applier:
             self._entry.updated_at = self._entry.created_at
 
     def _on_set(self, event: Json) -> None:
-        for name in _SETTINGS.keys() & event.keys():
+        for name in filter(event.__contains__, _SETTINGS):
             if name in _CHOICES and event[name] not in _CHOICES[name]:
                 raise ValueError
             setattr(self._entry, name, _checked(event[name], _SETTINGS[name]))
@@ -133,11 +145,13 @@ class Applier:
             _checked(event[name], _OPTIONAL_TEXT)
             for name in ("conversation", "message", "turn", "room")
         )
+        entry.kind = "chat"  # even if the first line is damaged
 
     def _on_imported(self, event: Json) -> None:
         entry = self._entry
-        entry.origin = _checked(event["origin"], str)
-        entry.imported_digest, entry.imported = _checked(event["digest"], str), entry.written
+        if event["conversation"] == entry.id:  # and not a copy of that log under another name
+            entry.origin, entry.imported = _checked(event["origin"], str), entry.written
+            entry.imports.append((_whole(event["rows"]), _checked(event["digest"], str)))
 
     def _on_row(self, event: Json) -> None:
         entry = self._entry
@@ -149,7 +163,8 @@ class Applier:
             role in ROLES
             and isinstance(parent_id, _OPTIONAL_TEXT)
             and isinstance(through, _OPTIONAL_TEXT)
-            and isinstance(broadcast, (int, NoneType))
+            and (broadcast is None or _whole(broadcast))
+            and isinstance(event.get("relay", {}), dict)
         ):
             raise ValueError
         size = tokens.estimate_row(content, tool_uses)
@@ -161,11 +176,12 @@ class Applier:
         on_path = place is not None and parent_id == self._path_end
         if on_path:
             self._path_end = row_id
-        shell = role == "assistant" and is_empty(content, tool_uses, event.get("reasoning"))
+        shell = is_shell(event)
         extra = {name: event[name] for name in event.keys() - _IN_COLUMNS}
         packed = orjson.dumps(extra, option=orjson.OPT_SORT_KEYS) if extra else None
         facts = (entry.key, created_at, broadcast, shell, on_path)
-        self._pending.append((*node, *facts, *(place or _LOOSE), packed, content))
+        text = (checksum(content, packed), packed, content)
+        self._pending.append((*node, *facts, *(place or _LOOSE), *text))
 
         entry.head = row_id
         entry.written += 1
@@ -176,6 +192,8 @@ class Applier:
         self._count(node, event, created_at)
         if not shell:
             self._close_attempt(row_id, len(tool_uses))
+        if place and entry.tangled:  # its children may have come before it
+            self._untangle(below=row_id)
 
     def _place(self, node: Node) -> Place | None:
         if node.role == "summary":
@@ -243,6 +261,7 @@ class Applier:
             uses = _checked(event["tool_uses"], list)
             merged = orjson.loads(extra or b"{}") | {"tool_uses": uses}
             changes["extra"] = orjson.dumps(merged, option=orjson.OPT_SORT_KEYS)
+            changes["checksum"] = checksum(content, changes["extra"])
             changes["size"] = tokens.estimate_row(content, uses)
             self._close_attempt(row_id, len(uses))
         self._loosen(row_id)
@@ -292,7 +311,7 @@ class Applier:
         self._entry.attempts.pop(event["attempt"], None)
 
     def _on_usage(self, event: Json) -> None:
-        counts = [_checked(event[name], int) for name in ("prompt", "cached", "output")]
+        counts = [_whole(event[name]) for name in ("prompt", "cached", "output")]
         self._db.execute(
             "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?)",
             (self._entry.key, _time(event), str(event["model"]), *counts),
@@ -306,6 +325,11 @@ class Applier:
 def is_empty(content: str, tool_uses: object, reasoning: object) -> bool:
     """Whether an assistant row would be a mere shell."""
     return not (content.strip() or tool_uses or reasoning)
+
+
+def is_shell(row: Json) -> bool:
+    parts = row["content"], row.get("tool_uses"), row.get("reasoning")
+    return row["role"] == "assistant" and is_empty(*parts)
 
 
 def forget(db: Connection, entry: Entry) -> None:

@@ -43,7 +43,7 @@ class Entry:
 
     origin: str | None = None
     imported: int = 0  # `written` at the end of the last import
-    imported_digest: str | None = None
+    imports: list[tuple[int, str]]  # how many rows each imported file had, and their digest
 
     head: str | None = None
     written: int = 0
@@ -83,7 +83,7 @@ class Entry:
 
 
 _COLUMNS = tuple(Entry.__annotations__)
-_AS_JSON = ("attempts", "damage")
+_AS_JSON = ("attempts", "damage", "imports")
 _LOAD = f"SELECT {', '.join(_COLUMNS)} FROM conversations WHERE id = ?"
 _SAVE = (
     f"REPLACE INTO conversations ({', '.join(_COLUMNS)})"
@@ -104,5 +104,5 @@ def load(db: Connection, conversation: str) -> Entry | None:
 def blank(db: Connection, conversation: str) -> Entry:
     entry = Entry()
     (entry.key,) = db.execute("SELECT coalesce(max(key), 0) + 1 FROM conversations").fetchone()
-    entry.id, entry.attempts, entry.damage = conversation, {}, []
+    entry.id, entry.attempts, entry.damage, entry.imports = conversation, {}, [], []
     return entry

@@ -2,14 +2,18 @@
 
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from sideroom.core.errors import DiskError
 from sideroom.core.storage import schema, search_index
 from sideroom.core.storage.locks import Lock
 
 BUSY_SECONDS = 3600  # writers queue at our own lock, so SQLite only ever waits out a checkpoint
+_TABLES = schema.TABLES + search_index.TABLES
+_VERSION = zlib.crc32(_TABLES.encode(), schema.VERSION) >> 1
 _NOT_DAMAGE = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -28,6 +32,7 @@ def is_damage(error: sqlite3.Error) -> bool:
 class _Held(threading.local):
     db: sqlite3.Connection | None = None
     inode: int | None = None
+    filled = False
 
 
 class Index:
@@ -56,32 +61,59 @@ class Index:
         self._disconnect()
         held.inode = inode
         if inode is not None:
-            db = held.db = self._open(self.path)
-            self._connections.append(db)
-            if db.execute("PRAGMA user_version").fetchone() == (schema.VERSION,):
+            db = self._hold(self._open(self.path))
+            try:
+                (version,) = db.execute("PRAGMA user_version").fetchone()
                 db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000")
+            except sqlite3.Error as error:
+                if not is_damage(error):
+                    self._disconnect()
+                raise
+            if version == _VERSION and self.inode() == inode:  # or it has another file's WAL
                 return db
         self.start_again()
         return self.connect()
+
+    def _hold(self, db: sqlite3.Connection) -> sqlite3.Connection:
+        self._held.db, self._held.filled = db, False
+        self._connections.append(db)
+        return db
+
+    def is_filled(self) -> bool:
+        """Whether every log has been read in since this file was made."""
+        held = self._held
+        held.filled = held.filled or self.db.execute("PRAGMA application_id").fetchone() == (1,)
+        return held.filled
+
+    def mark_filled(self) -> None:
+        with self.transaction() as db:
+            db.execute("PRAGMA application_id = 1")
 
     def start_again(self) -> None:
         """Put an empty index in place of this thread's, unless someone else just has."""
         with Lock(self._lock):
             if self.inode() in (self._held.inode, None):
-                fresh = self.path.with_suffix(".new")
-                fresh.unlink(missing_ok=True)
-                fresh.touch(0o600)
-                with closing(self._open(fresh)) as db:
-                    db.executescript(
-                        "PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY;"
-                        f" BEGIN; {schema.TABLES} {search_index.TABLES}"
-                        f" PRAGMA user_version = {schema.VERSION}; COMMIT;"
-                        " PRAGMA journal_mode = WAL;"
-                    )
-                for suffix in ("", "-wal", "-shm"):
-                    Path(f"{self.path}{suffix}").unlink(missing_ok=True)
-                fresh.replace(self.path)
+                try:
+                    self._replace()
+                except OSError as error:  # to callers, one more way in which SQLite cannot write
+                    failure = sqlite3.OperationalError(error.strerror)
+                    failure.sqlite_errorcode = sqlite3.SQLITE_CANTOPEN
+                    raise failure from error
             self._disconnect()
+
+    def _replace(self) -> None:
+        fresh = self.path.with_suffix(".new")
+        fresh.unlink(missing_ok=True)
+        fresh.touch(0o600)
+        with closing(self._open(fresh)) as db:
+            db.executescript(
+                "PRAGMA page_size = 8192; PRAGMA journal_mode = MEMORY;"
+                f" BEGIN; {_TABLES} PRAGMA user_version = {_VERSION}; COMMIT;"
+                " PRAGMA journal_mode = WAL;"
+            )
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+        fresh.replace(self.path)
 
     @staticmethod
     def _open(path: Path) -> sqlite3.Connection:
@@ -127,3 +159,23 @@ class Index:
     def close(self) -> None:
         while self._connections:
             self._connections.pop().close()
+
+
+class StandIn(Index):
+    """A thread's own index, for as long as the real one cannot be written. It has no file name."""
+
+    def connect(self) -> sqlite3.Connection:
+        if self._held.db:
+            return self._held.db
+        db = self._hold(sqlite3.connect("", isolation_level=None, check_same_thread=False))
+        db.executescript(f"PRAGMA cache_size = -256000; PRAGMA journal_mode = MEMORY; {_TABLES}")
+        return db
+
+    def start_again(self) -> None:
+        self._disconnect()
+
+    def scrub(self) -> None:
+        raise DiskError(
+            f"The conversation is deleted, but its text is still in {self.path}, which cannot be "
+            "written. Make room or fix the permissions: the next command finishes the purge."
+        )

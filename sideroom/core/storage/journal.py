@@ -38,11 +38,11 @@ class Journal:
         if known and (known.log_size, known.log_mtime) == (stat.st_size, stat.st_mtime_ns):
             self.entry = known
             return
+        file.check_format()
         if known and not self._still_holds(known, stat):
             with index.transaction() as db:
                 apply.forget(db, known)
             known = None
-        file.check_format()
         if file.is_torn():
             with suppress(OSError):  # on a full disk, the whole lines can still be read
                 file.append((), sync=True)

@@ -1,6 +1,5 @@
 """Keeps with each row what a walk from the root would compute, so that no read has to walk."""
 
-from collections import defaultdict
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -56,6 +55,12 @@ _KEPT_TAIL = _ancestors(
     until="chain.depth <= :cut",
 )
 _TO_THE_PATH = _ancestors("SELECT key, depth, on_path FROM chain", until="chain.on_path")
+_LOOSE = "FROM rows AS loose INDEXED BY loose_rows WHERE conversation = ? AND depth IS NULL"
+_LOOSE_CHILDREN = f"SELECT {', '.join(Node._fields)} {_LOOSE} AND parent_id IS ?"
+_ANCHORS = f"""SELECT DISTINCT parent_id {_LOOSE} AND (parent_id IS NULL OR (
+    SELECT depth FROM rows WHERE conversation = loose.conversation AND id = loose.parent_id
+) IS NOT NULL)"""
+_PLACE = f"UPDATE rows SET ({PLACE_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE key = ?"
 
 
 class Layout:
@@ -107,27 +112,23 @@ class Layout:
                 (self._conversation, place.depth),
             )
 
-    def place_loose_rows(self) -> bool:
-        """Place every loose row that descends from a root, and say whether that was all of them."""
-        children: defaultdict[str | None, list[Node]] = defaultdict(list)
-        loose = set()
-        for values in self._db.execute(
-            f"SELECT {', '.join(Node._fields)} FROM rows WHERE conversation = ? AND depth IS NULL",
-            [self._conversation],
-        ):
-            node = Node(*values)
-            children[node.parent_id].append(node)
-            loose.add(node.id)
-        anchors = ((parent, self.place_of(parent)) for parent in children if parent not in loose)
-        pending = [(parent, place) for parent, place in anchors if place]
-        update = f"UPDATE rows SET ({PLACE_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE key = ?"
+    def has_loose_rows(self) -> bool:
+        return bool(self._db.execute(f"SELECT 1 {_LOOSE} LIMIT 1", [self._conversation]).fetchone())
+
+    def place_loose_rows(self) -> None:
+        """Place every loose row that descends from a root."""
+        for (anchor,) in self._db.execute(_ANCHORS, [self._conversation]).fetchall():
+            self.place_descendants(anchor)
+
+    def place_descendants(self, row_id: str | None) -> None:
+        pending = [(row_id, place)] if (place := self.place_of(row_id)) else []
         while pending:
             parent, above = pending.pop()
-            for node in children.pop(parent, ()):
+            children = self._db.execute(_LOOSE_CHILDREN, (self._conversation, parent)).fetchall()
+            for node in map(Node._make, children):
                 place = self.place_below(above, node)
-                self._db.execute(update, (*place, node.key))
+                self._db.execute(_PLACE, (*place, node.key))
                 pending.append((node.id, place))
-        return not children
 
     def way_to_path(self, row_id: str | None) -> tuple[int, list[int]]:
         """The depth at which a row's ancestors join the path, and the keys of those that do not."""

@@ -13,6 +13,7 @@ import orjson
 
 from sideroom.core.errors import SideroomError
 from sideroom.core.records import Json
+from sideroom.core.text import one_line
 
 VERSION = 1
 SUFFIX = ".jsonl"
@@ -24,6 +25,10 @@ LINES_TO_RECOGNISE = 20
 class RefusedLogError(SideroomError):
     """A file in `logs/` that this version must not read or touch."""
 
+    def __init__(self, message: str, title: str = "") -> None:
+        super().__init__(message)
+        self.title = title
+
 
 def encode(event: Json) -> bytes:
     return orjson.dumps(event, option=orjson.OPT_APPEND_NEWLINE)
@@ -31,13 +36,19 @@ def encode(event: Json) -> bytes:
 
 def decode(line: bytes) -> Json | None:
     """The line's event, or None if it is damaged."""
-    # A power cut can leave zeros before a whole line, and an editor a byte-order mark.
-    line = line[line.rfind(b"\0") + 1 :].removeprefix(codecs.BOM_UTF8)
+    if b"\0" in line:  # a power cut can leave zeros beside a whole line
+        line = line.rstrip(b"\0\r\n").rpartition(b"\0")[2]
+    line = line.removeprefix(codecs.BOM_UTF8)
     try:
         event = orjson.loads(line)
     except orjson.JSONDecodeError:
         return None
     return event if isinstance(event, dict) and "event" in event else None
+
+
+def is_damaged(line: bytes, event: Json | None) -> bool:
+    """Zeros beside a whole event may stand where another one was."""
+    return b"\0" in line if event else bool(line.removeprefix(codecs.BOM_UTF8).strip())
 
 
 def mark_of(line: bytes) -> int:
@@ -52,18 +63,22 @@ class Log:
         self.path = path
 
     def check_format(self) -> None:
-        with self.path.open("rb") as file:
-            first = next(filter(None, map(decode, islice(file, LINES_TO_RECOGNISE))), None)
+        try:
+            with self.path.open("rb") as file:
+                first = next(filter(None, map(decode, islice(file, LINES_TO_RECOGNISE))), None)
+        except PermissionError as error:
+            raise RefusedLogError(f"Cannot read {self.path}: {error.strerror}.") from error
         if first is None:
             raise RefusedLogError(
                 f"{self.path} is not a Sideroom log, and was left untouched. "
                 "To bring a file in, use `sideroom import`."
             )
-        version = first.get("version")
+        version, title = first.get("version"), str(first.get("title", ""))
         if isinstance(version, int) and version > VERSION:
             raise RefusedLogError(
-                f"{self.path} (“{first.get('title')}”) has format version {version}, newer than "
-                f"this Sideroom reads ({VERSION}). It was left untouched: upgrade to open it."
+                f"{self.path} (“{one_line(title)}”) has format version {version}, newer than "
+                f"this Sideroom reads ({VERSION}). It was left untouched: upgrade to open it.",
+                title,
             )
 
     def batches(self, offset: int) -> Iterator[list[bytes]]:
@@ -119,7 +134,7 @@ class Log:
             position = file.seek(position - step)
             torn = file.read(step) + torn
         torn = torn.rpartition(b"\n")[2]
-        if decode(torn):
+        if not is_damaged(torn, decode(torn)):
             return b"\n"
         return b"\n" + encode({"event": "damage", "lines": [mark_of(torn)]})
 

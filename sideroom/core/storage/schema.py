@@ -1,6 +1,6 @@
-"""The index's tables. Change them freely and raise VERSION: every index then rebuilds itself."""
+"""The index's tables. Change them freely: an index with other tables rebuilds itself."""
 
-VERSION = 1
+VERSION = 1  # raise it when the same tables would come to hold other values
 
 # A row's key is its conversation's key in the high bits and its place in the log in the low ones,
 # so a conversation's rows lie together, in the order in which they were written.
@@ -13,7 +13,7 @@ CREATE TABLE conversations (
     title TEXT, untitled INT, kind TEXT, state TEXT, system TEXT, model TEXT, private INT,
     created_at TEXT, updated_at TEXT,
     source_id TEXT, source_row TEXT, source_turn TEXT, room_id TEXT,
-    origin TEXT, imported INT, imported_digest TEXT,
+    origin TEXT, imported INT, imports BLOB,
     head TEXT, written INT, rows INT, borrowed INT, relays INT, notices INT, held INT,
     on_air INT, broadcasts INT, scale REAL, scaled_model TEXT,
     attempts BLOB, damage BLOB, shells INT, tangled INT,
@@ -32,11 +32,13 @@ CREATE TABLE rows (
     borrowed INT, broadcast INT, shell INT, size INT, on_path INT,
     -- What a walk from the root would compute: see layout.Place. NULL while the row is loose.
     depth INT, summary INT, cut INT, live INT, section INT, tokens INT, turns INT, own INT,
+    checksum INT,
     extra BLOB,
     content TEXT
 );
 CREATE UNIQUE INDEX rows_by_id ON rows (conversation, id);
 CREATE INDEX rows_by_depth ON rows (conversation, depth);
+CREATE INDEX loose_rows ON rows (conversation, parent_id) WHERE depth IS NULL;
 CREATE INDEX rows_by_time ON rows (conversation, created_at, key);
 CREATE INDEX rows_by_broadcast ON rows (conversation, broadcast) WHERE broadcast IS NOT NULL;
 

@@ -4,10 +4,10 @@ import asyncio
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -16,15 +16,17 @@ from sideroom.core.errors import NotFoundError
 from sideroom.core.home import Home
 from sideroom.core.records import Json, OnProgress, Progress
 from sideroom.core.storage import apply, entry, log
-from sideroom.core.storage.index import Index, is_damage
+from sideroom.core.storage.index import Index, StandIn, is_damage
 from sideroom.core.storage.journal import Journal
 from sideroom.core.storage.locks import Lock
-from sideroom.core.storage.log import Log
+from sideroom.core.storage.log import Log, RefusedLogError
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 STAGED_SUFFIX = ".staged"
+REPORT_FROM_LOGS = 50
+LEASE_POLL_SECONDS = 0.03
 
 
 class StoppedError(Exception):
@@ -33,6 +35,7 @@ class StoppedError(Exception):
 
 class _Job(threading.local):
     stop: threading.Event | None = None
+    on_stand_in = False
 
 
 class Store:
@@ -40,7 +43,8 @@ class Store:
         self.home = home
         self.on_progress: OnProgress = lambda _: None  # both are called on a worker thread
         self.on_warning: Callable[[str], None] = lambda _: None
-        self.refused: dict[str, str] = {}  # why a log cannot be opened, by its id
+        self.refused: dict[str, RefusedLogError] = {}  # the logs that cannot be opened, by id
+        self._told: set[str] = set()
         self._threads = ThreadPoolExecutor(6, "store")
         self._job = _Job()
         self._cleanup = ExitStack()
@@ -50,15 +54,15 @@ class Store:
             with suppress(OSError):
                 files.make_folder(self._locks)
             if not os.access(self._locks, os.W_OK):
-                self._locks = self._scratch
-            self.index = Index(home.data / "index.db", self._locks / "index")
+                from tempfile import TemporaryDirectory
 
-    @cached_property
-    def _scratch(self) -> Path:
-        """Takes the derived files when the home cannot, so that a full disk can still be read."""
-        from tempfile import TemporaryDirectory
+                self._locks = Path(self._cleanup.enter_context(TemporaryDirectory()))
+        self._index = Index(home.data / "index.db", self._locks / "index")
+        self._stand_in = StandIn(self._index.path, self._locks / "index")
 
-        return Path(self._cleanup.enter_context(TemporaryDirectory(prefix="sideroom-")))
+    @property
+    def index(self) -> Index:
+        return self._stand_in if self._job.on_stand_in else self._index
 
     async def call(
         self, work: Callable[Concatenate["Store", P], T], *args: P.args, **kwargs: P.kwargs
@@ -80,28 +84,64 @@ class Store:
             raise
 
     def guarded(self, work: Callable[[], T]) -> T:
-        """Run `work`, and once more on a fresh index if this one proves damaged.
+        """Run `work`, and again on another index if this one proves damaged or cannot be written.
 
-        So it must not read after a write that it cannot repeat.
+        So it must not read after a write that it cannot repeat. The caller holds no write lock.
         """
         with self.disk_errors():
             try:
-                self._connect()
-                return work()
-            except sqlite3.DatabaseError as error:
-                if not is_damage(error):
+                return self._on_sound_index(work)
+            except sqlite3.OperationalError as error:
+                if is_damage(error) or self._job.on_stand_in:
                     raise
-            self.index.start_again()
-            return work()
+            self._job.on_stand_in = True
+            try:
+                return self._on_sound_index(work)
+            finally:
+                self._job.on_stand_in = False
 
-    def _connect(self) -> None:
+    def _on_sound_index(self, work: Callable[[], T]) -> T:
         try:
-            self.index.connect()
-        except (OSError, sqlite3.Error) as error:
-            if isinstance(error, sqlite3.Error) and is_damage(error):
+            self._prepare_index()
+            return work()
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
                 raise
-            self._cleanup.callback(self.index.close)
-            self.index = Index(self._scratch / "index.db", self._scratch / "index")
+        self.index.start_again()
+        self._prepare_index()
+        return work()
+
+    def _prepare_index(self) -> None:
+        """A new index takes in every log, since one conversation's answers draw on others."""
+        self.index.connect()
+        if self.index.is_filled():
+            return
+        for conversation in self.counting(self.scan()[0]):
+            if not self.is_importing(conversation):
+                with suppress(NotFoundError, RefusedLogError), self.journal(conversation):
+                    pass
+        self.index.mark_filled()
+
+    def scan(self) -> tuple[dict[str, tuple[int, int]], list[Path]]:
+        """The size and time of each log, by its id, and the other files in `logs/`."""
+        logs, others = {}, []
+        for file in list(os.scandir(self.home.logs)):
+            name = file.name
+            if name.startswith(".") or not (name.isprintable() and file.is_file()):
+                continue
+            if not name.endswith(log.SUFFIX):
+                others.append(Path(file.path))
+                continue
+            with suppress(FileNotFoundError):  # purged meanwhile
+                stat = file.stat()
+                logs[name.removesuffix(log.SUFFIX)] = stat.st_size, stat.st_mtime_ns
+        return logs, others
+
+    def counting(self, conversations: Collection[str]) -> Iterator[str]:
+        for done, conversation in enumerate(sorted(conversations)):
+            if len(conversations) > REPORT_FROM_LOGS:
+                self.report(Progress("Indexing conversations", done, len(conversations)))
+            yield conversation
 
     @contextmanager
     def disk_errors(self) -> Iterator[None]:
@@ -120,6 +160,11 @@ class Store:
         self.stop_if_asked()
         self.on_progress(progress)
 
+    def warn_once(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            self.on_warning(message)
+
     def log(self, conversation: str) -> Log:
         return Log(self.home.logs / (conversation + log.SUFFIX))
 
@@ -129,6 +174,21 @@ class Store:
     def lease(self, conversation: str) -> Lock:
         """Held for as long as a reply streams, or the log is being made or purged."""
         return Lock(self._locks / f"{conversation}.lease")
+
+    def import_lock(self) -> Lock:
+        """One import at a time, so that each sees what the one before has brought in."""
+        return Lock(self._locks / "import")
+
+    @contextmanager
+    def waiting_for(self, lock: Lock, what: str) -> Iterator[None]:
+        """Hold a lock that others may keep for long. The wait is shown, and can be stopped."""
+        while not lock.acquire(wait=False):
+            self.report(Progress(f"Waiting for {what}"))
+            time.sleep(LEASE_POLL_SECONDS)
+        try:
+            yield
+        finally:
+            lock.release()
 
     @contextmanager
     def importing(self, conversation: str) -> Iterator[None]:
@@ -180,13 +240,16 @@ class Store:
             self.publish(conversation, map(log.encode, events))
 
     def forget(self, conversation: str) -> None:
-        """Drop a conversation whose log is gone from the index."""
+        """Drop a conversation from the index, if its log is gone or refused."""
+        if entry.load(self.index.db, conversation) is None:
+            return
         with self.write_lock(conversation), self.index.transaction() as db:
             known = entry.load(db, conversation)
-            if known and not self.log(conversation).path.exists():
+            if known and (conversation in self.refused or not self.log(conversation).path.exists()):
                 apply.forget(db, known)
 
     def close(self) -> None:
         self._threads.shutdown()
-        self.index.close()
+        self._index.close()
+        self._stand_in.close()
         self._cleanup.close()

@@ -1,7 +1,8 @@
 """Rows as they come out of the index."""
 
+import zlib
 from collections.abc import Iterator, Sequence
-from sqlite3 import Connection
+from sqlite3 import Connection, DatabaseError
 from typing import Any
 
 import orjson
@@ -14,15 +15,22 @@ _COLUMNS = "id, parent_id, role, content, created_at, through, borrowed, broadca
 _PLAIN_EXTRAS = ("source_id", "interrupted", "tool_uses", "reasoning", "sender", "model")
 
 
+def checksum(content: str, extra: bytes | None) -> int:
+    """SQLite checks its own structure, but would not notice damage inside a long text."""
+    return zlib.crc32(content.encode(), zlib.crc32(extra or b""))
+
+
 def select(
     db: Connection, clauses: str, values: Sequence[Any], *, cut: int = -1, by_depth: bool = True
 ) -> Iterator[Row]:
     """`cut` is the depth of the last row that the head's summary takes out."""
     ordinal = "depth" if by_depth else _POSITION
-    cursor = db.execute(f"SELECT {_COLUMNS}, depth, {ordinal} FROM rows {clauses}", values)
-    for found in cursor:
+    query = f"SELECT {_COLUMNS}, depth, {ordinal}, checksum FROM rows {clauses}"
+    for found in db.execute(query, values):
         row_id, parent_id, role, content, created_at, through = found[:6]
-        borrowed, broadcast, on_path, extra, depth, number = found[6:]
+        borrowed, broadcast, on_path, extra, depth, number, expected = found[6:]
+        if not isinstance(content, str) or checksum(content, extra) != expected:
+            raise DatabaseError("a row does not match its checksum")
         yield Row(
             row_id,
             parent_id,
