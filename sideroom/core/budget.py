@@ -8,29 +8,57 @@ ASSUMED_WINDOW = 128_000
 MIN_ROOM = 128  # beside the system prompt, for any talk at all
 MAX_REPLY_ROOM = 16_000
 MAX_SUMMARY = 16_000
+SUMMARY_FRAME = 32  # the words that introduce a summary to the model
 COMPACT_AT = 0.7
+MIN_FIRST_GUESS = 1024
 MIN_ESTIMATE_TO_LEARN_FROM = 100  # below this, a server's template outweighs the text
 PLAUSIBLE_SCALES = (0.4, 12.0)
 
 
-class Budget:
-    """Sizes are in the server's tokens; `cost` converts from our estimates."""
+class Traits:
+    """What a model has shown of itself to this process."""
 
-    def __init__(self, model: ModelConfig, limits: Limits, scale: float = 1.0) -> None:
+    window: int | None = None  # as a refusal stated it
+    takes_tools = True
+    thinks = False
+
+
+class Budget:
+    """Arguments are our estimates. Results are in the server's tokens: `cost` converts."""
+
+    def __init__(
+        self, model: ModelConfig, limits: Limits, traits: Traits, scale: float = 1.0
+    ) -> None:
         self.model = model
-        self.window = limits.window or ASSUMED_WINDOW
-        self.window_is_known = limits.window is not None
-        self.max_output = limits.max_output
+        self.traits = traits
         self.scale = scale
-        self.fixed = 0  # the estimate for what no compaction can take out
+        self.system = 0  # the estimates for what no compaction can take out
+        self.tools = 0
+        self._limits = limits
+        self._guess: int | None = None  # after a refusal that the server's numbers do not explain
 
     def cost(self, estimate: int) -> int:
         return round(estimate * self.scale)
 
     @property
+    def known_window(self) -> int | None:
+        return min(filter(None, (self._limits.window, self.traits.window)), default=None)
+
+    @property
+    def window(self) -> int:
+        """The window to plan for."""
+        stated = self.known_window or ASSUMED_WINDOW
+        return min(stated, self._guess or stated)
+
+    @property
+    def affords_tools(self) -> bool:
+        share = (self.window - self.cost(self.system)) // 4
+        return self.traits.takes_tools and self.cost(self.tools) <= share
+
+    @property
     def room(self) -> int:
         """What the replay and the reply share."""
-        return self.window - self.cost(self.fixed)
+        return self.window - self.cost(self.system + (self.tools if self.affords_tools else 0))
 
     @property
     def crowded(self) -> int:
@@ -44,23 +72,39 @@ class Budget:
 
     @property
     def summary(self) -> int:
-        return max(min(self.room // 6, self.max_output or MAX_SUMMARY, MAX_SUMMARY), MIN_ROOM // 4)
+        cap = min(self._limits.max_output or MAX_SUMMARY, MAX_SUMMARY)
+        return max(min(self.room // 6, cap), MIN_ROOM // 4)
 
     @property
     def tail(self) -> int:
         """The most that a compaction keeps, so that it frees a third of the window."""
-        return max(self.crowded - self.window // 3 - self.summary, 0)
+        summary = self.summary + self.cost(SUMMARY_FRAME)
+        return max(self.crowded - self.window // 3 - summary, 0)
 
-    def learn(self, estimate: int, reported: int) -> None:
+    def leaves(self, prompt: int, reply: int = 1) -> bool:
+        """Whether a whole prompt leaves this many tokens. Only a server can say that it does not,
+        if its window is unknown."""
+        return self.known_window is None or self.cost(prompt) + reply <= self.known_window
+
+    def reply_room(self, prompt: int) -> int | None:
+        """What a whole prompt surely leaves, allowing for an estimate that is a little low."""
+        if self.known_window is None:
+            return None
+        free = self.known_window - self.cost(prompt)
+        return max(free - self.cost(prompt) // 16, free // 2, 1)
+
+    def learn(self, prompt: int, reported: int) -> None:
         low, high = PLAUSIBLE_SCALES
-        if estimate >= MIN_ESTIMATE_TO_LEARN_FROM and low <= reported / estimate <= high:
-            self.scale = round(reported / estimate, 3)
+        if prompt >= MIN_ESTIMATE_TO_LEARN_FROM and low <= reported / prompt <= high:
+            self.scale = round(reported / prompt, 3)
 
-    def learn_from_overflow(self, estimate: int, error: ContextOverflowError) -> None:
-        """Afterwards, the refused prompt counts as too large."""
-        if error.window and (error.window < self.window or not self.window_is_known):
-            self.window, self.window_is_known = error.window, True
+    def learn_from_overflow(self, prompt: int, error: ContextOverflowError) -> None:
+        if error.window:
+            self.traits.window = error.window
         if error.prompt_tokens:
-            self.learn(estimate, error.prompt_tokens)
-        if self.cost(estimate) < self.window:
-            self.window = max(round(self.cost(estimate) * 0.8), 1)
+            self.learn(prompt, error.prompt_tokens)
+        refused = self.cost(prompt)
+        if refused <= self.window:
+            # A talk that grew past the window is only just too long. If not, search faster.
+            first = max(round(refused * 0.8), MIN_FIRST_GUESS)
+            self._guess = first if self._guess is None else max(refused // 2, 1)

@@ -1,10 +1,12 @@
 """Which model a conversation talks to, and what is known about it."""
 
 import asyncio
+from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sideroom.core.budget import Budget
+from sideroom.core.budget import Budget, Traits
 from sideroom.core.config import Config, ModelConfig, load_config
 from sideroom.core.errors import ConfigError, NoModelError
 from sideroom.core.home import Home
@@ -21,9 +23,8 @@ class Models:
         self._home = home
         self._stamp = self._config_stamp()
         self.config = load_config(home.config)
-        self.without_tools: set[ModelConfig] = set()
         self._detected: ModelConfig | None = None
-        self._learned_windows: dict[ModelConfig, int] = {}
+        self._traits: defaultdict[ModelConfig, Traits] = defaultdict(Traits)
 
     def _config_stamp(self) -> tuple[int, int] | None:
         try:
@@ -52,18 +53,18 @@ class Models:
 
             from sideroom.core import turns  # noqa: F401
 
-            self.client.warm(self.configured(name))
+            with suppress(ConfigError):  # the first turn reports it
+                self.client.warm(self.configured(name))
 
         await asyncio.to_thread(load)
 
     def key_of(self, name: str) -> str:
         """The configured model that goes by this table name or model name."""
         models = self.reload().models
-        wanted = name.casefold()
-        for key, model in [*models.items()]:
-            if name == key or (
-                name not in models and wanted in (key.casefold(), model.name.casefold())
-            ):
+        if name in models:
+            return name
+        for key, model in models.items():
+            if name.casefold() in (key.casefold(), model.name.casefold()):
                 return key
         have = f"It has {', '.join(models)}." if models else "It has none yet."
         raise ConfigError(f"{self._home.config} has no model “{one_line(name, 80)}”. {have}")
@@ -72,11 +73,19 @@ class Models:
         config = self.reload()
         if chosen := name or config.model:
             return config.models[self.key_of(chosen)]
-        return self._detected
+        return None if config.models else self._detected
 
     async def choose(self, name: str | None) -> ModelConfig:
-        if model := self.configured(name):
-            return model
+        """Never another model than the one named: it could be paid, or on somebody's server."""
+        self.reload()
+        try:
+            if model := self.configured(name):
+                return model
+        except ConfigError as error:
+            raise NoModelError(
+                f"{error} Put it back, or choose another for this conversation "
+                "(`sideroom set CONV --model NAME`)."
+            ) from None
         if keys := ", ".join(self.config.models):
             raise NoModelError(f"No default model: set `model` in {self._home.config} ({keys}).")
         from sideroom.core.model_setup import detect
@@ -93,11 +102,7 @@ class Models:
         """`scale` was learned from the model `of`, and says nothing about another."""
         model = await self.choose(name)
         limits = await self.client.limits(model)
-        limits = limits._replace(window=self._learned_windows.get(model, limits.window))
-        return Budget(model, limits, scale if of == model.name else 1.0)
-
-    def learn_window(self, model: ModelConfig, window: int) -> None:
-        self._learned_windows[model] = window
+        return Budget(model, limits, self._traits[model], scale if of == model.name else 1.0)
 
     def status_at_once(self, name: str | None) -> ModelStatus | None:
         """What can be said without asking a server."""
@@ -105,7 +110,7 @@ class Models:
             model = self.configured(name)
         except ConfigError:
             return None
-        return model and _status(Budget(model, Limits(model.context_window)))
+        return model and _status(Budget(model, Limits(model.context_window), self._traits[model]))
 
     async def status(self, name: str | None) -> ModelStatus:
         return _status(await self.budget(name))
@@ -116,4 +121,4 @@ class Models:
 
 
 def _status(budget: Budget) -> ModelStatus:
-    return ModelStatus(budget.model.name, budget.window, budget.window_is_known)
+    return ModelStatus(budget.model.name, budget.window, budget.known_window is not None)

@@ -16,14 +16,15 @@ TITLE_LENGTH = 48
 class Opened(NamedTuple):
     events: list[Json]
     turn: str  # the user's row
+    attempt: str  # the id that the reply will have
     parent: str | None  # of the reply
     replaces: str | None = None
 
-    def begin(self, attempt: str) -> Json:
-        return replies.begin(self.turn, attempt, self.parent, self.replaces)
+    def begin(self) -> Json:
+        return replies.begin(self.turn, self.attempt, self.parent, self.replaces)
 
 
-Opening = Callable[[View], Opened]
+Opening = Callable[[View, str], Opened]
 
 
 def _naming(view: View, text: str) -> list[Json]:
@@ -34,9 +35,9 @@ def _naming(view: View, text: str) -> list[Json]:
 def say(text: str) -> Opening:
     text = events.checked_text(text, "message")
 
-    def opening(view: View) -> Opened:
+    def opening(view: View, attempt: str) -> Opened:
         row = events.row(view.entry, "user", text)
-        return Opened([row, *_naming(view, text)], row["id"], row["id"])
+        return Opened([row, *_naming(view, text)], row["id"], attempt, row["id"])
 
     return opening
 
@@ -44,23 +45,23 @@ def say(text: str) -> Opening:
 def edit(row_id: str, text: str) -> Opening:
     text = events.checked_text(text, "message")
 
-    def opening(view: View) -> Opened:
+    def opening(view: View, attempt: str) -> Opened:
         old = ranges.row(view, row_id)
         if old.role != "user" or not versions.is_replaceable(view, old):
             raise SideroomError("That message is no longer your last one, so it was not replaced.")
         row = events.row(view.entry, "user", text, parent_id=old.parent_id)
         moves = versions.switch(view, old, row["id"])
-        return Opened([row, *moves, *_naming(view, text)], row["id"], moves[-1]["id"])
+        return Opened([row, *moves, *_naming(view, text)], row["id"], attempt, moves[-1]["id"])
 
     return opening
 
 
-def again(view: View) -> Opened:
+def again(view: View, attempt: str) -> Opened:
     """Answer the last message once more, or for the first time if its reply never came."""
     exchange = ranges.last_exchange(view)
-    answers = [row for row in exchange if row.role == "assistant"]
-    if not exchange or (answers or exchange)[-1 if answers else 0].compacted:
+    answer = next((row for row in reversed(exchange) if row.role == "assistant"), None)
+    if not exchange or (answer or exchange[0]).compacted:
         raise SideroomError("There is no live message of yours to answer again.")
-    if answers:
-        return Opened([], exchange[0].id, answers[-1].parent_id, answers[-1].id)
-    return Opened([], exchange[0].id, view.entry.head)
+    if answer:
+        return Opened([], exchange[0].id, attempt, answer.parent_id, answer.id)
+    return Opened([], exchange[0].id, attempt, view.entry.head)

@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
+from sideroom.core.openings import Opened
 from sideroom.core.providers.types import Event, Reasoning, Text
 from sideroom.core.records import Json, Listener, LiveReply
 from sideroom.core.storage.store import Store
@@ -13,74 +14,88 @@ FRAME_SECONDS = 1 / 30
 SYNC_SECONDS = 0.25
 
 
-def _append(store: Store, conversation: str, events: list[Json], sync: bool) -> None:
-    """Deltas skip the index, which catches up at the next read."""
-    with store.locked(conversation) as file:
-        file.append(events, sync=sync)
-
-
 class Recorder:
-    def __init__(
-        self, store: Store, conversation: str, turn: str, reply: LiveReply, listener: Listener
-    ) -> None:
-        self.reply = reply
+    def __init__(self, store: Store, conversation: str, opened: Opened, listener: Listener) -> None:
+        self.conversation = conversation
+        self.reply = LiveReply(opened.attempt, replaces=opened.replaces)  # as far as it is logged
         self._store = store
-        self._conversation = conversation
-        self._key = {"turn": turn, "attempt": reply.id}
+        self._key = {"turn": opened.turn, "attempt": opened.attempt}
         self._listener = listener
-        self._text: list[str] = []
-        self._reasoning: list[str] = []
-        self._synced_at = time.monotonic()
-        self._unsynced = False
+        self._pending: list[Text | Reasoning] = []
+        self._sync_due: float | None = None  # None while all that is logged is on the disk
 
     async def record(self, stream: AsyncGenerator[Event, None]) -> list[Event]:
         """Log a stream's text a frame at a time, and give back its other events."""
-        others: list[Event] = []
-
-        async def receive() -> None:
-            async with aclosing(stream):
-                async for event in stream:
-                    if isinstance(event, Text):
-                        self._text.append(event.text)
-                    elif isinstance(event, Reasoning):
-                        self._reasoning.append(event.text)
-                    else:
-                        others.append(event)
-
-        receiving = asyncio.create_task(receive())
+        news = asyncio.Event()
+        receiving = asyncio.create_task(self._receive(stream, news))
+        receiving.add_done_callback(lambda _: news.set())
         try:
             while not receiving.done():
-                await asyncio.wait([receiving], timeout=FRAME_SECONDS)
-                await self.flush()
+                if self._sync_due is None:  # nothing to do until a word comes, then at once
+                    await news.wait()
+                else:
+                    await asyncio.wait([receiving], timeout=FRAME_SECONDS)
+                news.clear()
+                await self._flush()
+            await self._flush()
         finally:
             receiving.cancel()
             await asyncio.gather(receiving, return_exceptions=True)
-        receiving.result()
-        return others
+        return receiving.result()
 
-    def add_text(self, text: str) -> None:
-        self._text.append(text)
+    async def add_text(self, text: str) -> None:
+        self._pending.append(Text(text))
+        await self._flush()
 
     async def add_tool_use(self, use: Json) -> None:
-        event = {"event": "tool", **self._key, "use": use}
-        await self._store.call(_append, self._conversation, [event], True)
-        self.reply = self.reply._replace(tool_uses=[*self.reply.tool_uses, use])
+        await self._store.call(self._log_tool_use, use)
         self._listener.live(self.reply)
 
-    async def flush(self) -> None:
-        pieces = {"reasoning": "".join(self._reasoning), "text": "".join(self._text)}
-        self._text.clear()
-        self._reasoning.clear()
-        deltas = [{"event": "delta", **self._key, k: text} for k, text in pieces.items() if text]
-        self._unsynced |= bool(deltas)
-        sync = self._unsynced and time.monotonic() - self._synced_at >= SYNC_SECONDS
-        if deltas or sync:
-            await self._store.call(_append, self._conversation, deltas, sync)
-        if sync:
-            self._synced_at, self._unsynced = time.monotonic(), False
-        if deltas:
-            self.reply = self.reply._replace(
-                content=self.reply.content + pieces["text"],
-                reasoning=self.reply.reasoning + pieces["reasoning"],
-            )
+    def log_pending(self, store: Store) -> None:
+        """Runs on a worker while deltas arrive. Those that fail to be written stay, in order."""
+        deltas = self._pending[:]
+        reasoning = "".join(delta.text for delta in deltas if isinstance(delta, Reasoning))
+        text = "".join(delta.text for delta in deltas if isinstance(delta, Text))
+        pieces = {"reasoning": reasoning, "text": text}
+        lines = [{"event": "delta", **self._key, k: piece} for k, piece in pieces.items() if piece]
+        if lines or self._must_sync:
+            self._append(store, lines, sync=self._must_sync)
+        del self._pending[: len(deltas)]
+        reply = self.reply
+        self.reply = reply._replace(
+            content=reply.content + text, reasoning=reply.reasoning + reasoning
+        )
+
+    @property
+    def _must_sync(self) -> bool:
+        return self._sync_due is not None and time.monotonic() >= self._sync_due
+
+    async def _receive(
+        self, stream: AsyncGenerator[Event, None], news: asyncio.Event
+    ) -> list[Event]:
+        others: list[Event] = []
+        async with aclosing(stream):
+            async for event in stream:
+                if isinstance(event, Text | Reasoning):
+                    self._pending.append(event)
+                    news.set()
+                else:
+                    others.append(event)
+        return others
+
+    async def _flush(self) -> None:
+        shown = self.reply
+        if self._pending or self._must_sync:
+            await self._store.call(self.log_pending)
+        if self.reply != shown:
             self._listener.live(self.reply)
+
+    def _log_tool_use(self, store: Store, use: Json) -> None:
+        self._append(store, [{"event": "tool", **self._key, "use": use}], sync=True)
+        self.reply = self.reply._replace(tool_uses=[*self.reply.tool_uses, use])
+
+    def _append(self, store: Store, lines: list[Json], *, sync: bool) -> None:
+        """These skip the index, which catches up at the next read."""
+        with store.locked(self.conversation) as file:
+            file.append(lines, sync=sync)
+        self._sync_due = None if sync else self._sync_due or time.monotonic() + SYNC_SECONDS

@@ -2,15 +2,18 @@
 
 from typing import NamedTuple
 
-from sideroom.core import access, events, tokens
+from sideroom.core import access, events, ids, tokens
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.errors import SideroomError
 from sideroom.core.records import TURN_ROLES, Json, Row
 from sideroom.core.storage.journal import Journal, View
 from sideroom.core.storage.store import Store
+from sideroom.core.storage.stored_rows import position
 from sideroom.core.text import counted
 
 TURNS_KEPT_ON_REQUEST = 10
+
+_EXCHANGE_ROLES = ("user", "assistant")
 
 
 class Cut(NamedTuple):
@@ -19,21 +22,29 @@ class Cut(NamedTuple):
     earlier: Row | None
     taken: list[Row]
 
+    @property
+    def rows(self) -> list[Row]:
+        return [self.earlier, *self.taken] if self.earlier else self.taken
+
+
+class Written(NamedTuple):
+    """A summary that is yet to land."""
+
+    id: str
+    cut: Cut
+    text: str
+
 
 def size(rows: list[Row]) -> int:
     return sum(tokens.estimate_row(row.content, row.tool_uses) for row in rows)
 
 
-def cut(replay: list[Row], kept_from: int) -> Cut | None:
-    """Take out the rows before an index. None if that is nothing at all."""
-    if kept_from < 1:
-        return None
-    first = replay[0]
-    earlier = first if first.role == "summary" else None
+def _cut_before(replay: list[Row], kept_from: int) -> Cut:
+    earlier = replay[0] if replay and replay[0].role == "summary" else None
     return Cut(earlier, replay[bool(earlier) : kept_from])
 
 
-def tail_of_turns(replay: list[Row], turns: int) -> int:
+def _tail_of_turns(replay: list[Row], turns: int) -> int:
     """The index at which the last so many turns start."""
     starts = [index for index, row in enumerate(replay) if row.role in TURN_ROLES]
     if turns >= len(starts):
@@ -41,7 +52,7 @@ def tail_of_turns(replay: list[Row], turns: int) -> int:
     return starts[-turns] if turns else len(replay)
 
 
-def tail_within(replay: list[Row], estimate: float) -> int:
+def _tail_within(replay: list[Row], estimate: float) -> int:
     """The index at which the longest tail starts that fits, and opens with the user's words."""
     start = len(replay)
     for index in range(len(replay) - 1, 0, -1):
@@ -53,42 +64,55 @@ def tail_within(replay: list[Row], estimate: float) -> int:
     return start
 
 
+def cut_keeping(replay: list[Row], estimate: float, kept_from: int | None = None) -> Cut:
+    """Keep the longest tail of this size, and in any case the rows from `kept_from` on."""
+    start = _tail_within(replay, estimate)
+    return _cut_before(replay, start if kept_from is None else min(start, kept_from))
+
+
 def requested_cut(replay: list[Row], keep: int | None, estimate: float = float("inf")) -> Cut:
     """The cut for a compaction that the user asked for."""
     turns = sum(row.role in TURN_ROLES for row in replay)
     if keep is None:
-        start = tail_of_turns(replay, min(turns // 4 * 2, TURNS_KEPT_ON_REQUEST))
-        start = max(start, tail_within(replay, estimate)) if turns else 0
+        start = _tail_of_turns(replay, min(turns // 4 * 2, TURNS_KEPT_ON_REQUEST))
+        start = max(start, _tail_within(replay, estimate)) if turns else 0
     else:
-        start = tail_of_turns(replay, keep)
-    if (found := cut(replay, start)) and found.taken:
+        start = _tail_of_turns(replay, keep)
+    if (found := _cut_before(replay, start)).taken:
         return found
     kept = f", and {keep:,} would be kept" if keep else ""
     raise SideroomError(f"There is nothing to compact: {counted(turns, 'turn')} live{kept}.")
 
 
-def landing(view: View, made_for: Cut, text: str) -> Json | None:
+def has_landed(view: View, written: Written) -> bool:
+    return position(view.db, view.entry.key, written.id) is not None
+
+
+def landing(view: View, written: Written) -> Json | None:
     """The summary's event, or None if the path has changed under it."""
-    current, earlier = ranges.summary(view), made_for.earlier
+    current, (earlier, taken) = ranges.summary(view), written.cut
     if (current and current.id) != (earlier and earlier.id):
         return None
     through = None
-    if made_for.taken:
-        through = made_for.taken[-1].id
-        if not ranges.row(view, through).on_path:
+    if taken:
+        through = taken[-1].id
+        # A notice stays on the path when the exchange before it gives way to another version.
+        said = next((row.id for row in reversed(taken) if row.role in _EXCHANGE_ROLES), through)
+        if not (ranges.row(view, through).on_path and ranges.row(view, said).on_path):
             return None
     elif current:
         keeps_tail = ranges.place(view, current.id).cut < current.ordinal - 1
         through = current.through if keeps_tail else current.parent_id
-    return events.row(view.entry, "summary", text, through=through)
+    return events.row(view.entry, "summary", written.text, id=written.id, through=through)
 
 
-def _commit(journal: Journal, made_for: Cut, text: str) -> str:
-    row = landing(journal, made_for, text)
+def _commit(journal: Journal, cut: Cut, text: str) -> str:
+    written = Written(ids.row_id(), cut, text)
+    row = landing(journal, written)
     if row is None:
         raise SideroomError("A newer summary has landed since. Read it, and correct that one.")
     journal.commit(row)
-    return str(row["id"])
+    return written.id
 
 
 def write_given(store: Store, conversation: str, text: str, keep: int | None) -> str:

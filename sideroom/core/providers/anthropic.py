@@ -99,9 +99,10 @@ class Anthropic(Protocol):
     def body(self, request: Request, limits: Limits, quirks: Collection[str]) -> Json:
         tools = () if "calls_as_text" in quirks else request.tools
         turns = _turns(history.alternating(history.sendable(request.messages, tools)))
+        cap = least(request.max_tokens, limits.max_output) or DEFAULT_MAX_TOKENS
         body: Json = {
             "model": self.model.name,
-            "max_tokens": least(request.max_tokens, limits.max_output) or DEFAULT_MAX_TOKENS,
+            "max_tokens": least(cap, request.reply_room),
             "messages": turns,
             "stream": True,
         }
@@ -154,7 +155,7 @@ def _blocks(message: Message, in_progress: bool) -> list[Json]:
     # A thinking block is bound to its model and to all that came before it, so an older one is
     # refused after a compaction or in a branch. Only the reply in progress needs its own.
     if in_progress and message.calls:
-        blocks += wire.dig(message.calls[0].extra, "thinking") or ()
+        blocks += wire.entries(message.calls[0].extra, "thinking", "type")
     if message.text:
         blocks.append({"type": "text", "text": message.text})
     return blocks + [

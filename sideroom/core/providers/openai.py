@@ -72,6 +72,7 @@ class OpenAI(Protocol):
     reader = ChunkReader
     quirks: ClassVar[Mapping[str, str]] = {
         "max_completion_tokens": r"max_completion_tokens",
+        "no_cap": r"max_\w*tokens.{0,40}(too large|less than|at most|valid range|must be <)",
         "no_usage": r"stream_options|include_usage",
         "no_reasoning": r"tools with reasoning_effort",
         "alternate": r"must alternate|successive user|last (message )?role",
@@ -94,9 +95,11 @@ class OpenAI(Protocol):
         body: Json = {"model": self.model.name, "messages": system + sent, "stream": True}
         if "no_usage" not in quirks:
             body["stream_options"] = {"include_usage": True}
-        if cap := request.max_tokens or self.model.max_output_tokens:
+        cap = request.max_tokens or self.model.max_output_tokens
+        if cap and "no_cap" not in quirks:
+            cap = least(cap, limits.max_output, request.reply_room)
             newer = service == addresses.OPENAI or "max_completion_tokens" in quirks
-            body["max_completion_tokens" if newer else "max_tokens"] = least(cap, limits.max_output)
+            body["max_completion_tokens" if newer else "max_tokens"] = cap
         if request.tools:
             body["tools"] = history.function_tools(request.tools)
             if "no_reasoning" in quirks:

@@ -35,6 +35,7 @@ class Request(NamedTuple):
     max_tokens: int | None = None
     window: int | None = None  # for a server that takes its window from the request
     cache: bool = True  # whether a later request is likely to start in the same way
+    reply_room: int | None = None  # what the prompt leaves of the window: no cap may be higher
 
 
 class Text(NamedTuple):
