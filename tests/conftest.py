@@ -55,3 +55,12 @@ def stub(home):
 async def core(home):
     async with Sideroom() as sideroom:
         yield sideroom
+
+
+@pytest.fixture(autouse=True)
+def system_clipboard(monkeypatch):
+    """Stands in for the clipboard of whoever runs the tests."""
+    copied = []
+    monkeypatch.setattr("pyperclip.copy", copied.append)
+    monkeypatch.delenv("SSH_CONNECTION", raising=False)
+    return copied

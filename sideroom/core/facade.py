@@ -29,7 +29,7 @@ from sideroom.core.records import (
     Kind,
     Listener,
     LiveReply,
-    Progress,
+    OnProgress,
     Relayed,
     Row,
     Usage,
@@ -70,6 +70,7 @@ class Sideroom:
         self.models = Models(self.home)
         self._store = Store(self.home)
         self._warnings: list[str] = []
+        self._store.on_warning = self._warnings.append
 
     async def __aenter__(self) -> Self:
         return self
@@ -82,20 +83,16 @@ class Sideroom:
     def config(self) -> Config:
         return self.models.config
 
-    def report_to(
-        self, progress: Callable[[Progress], object], warning: Callable[[str], None]
-    ) -> list[str]:
-        """Hear of slow work and of damage, on a worker thread. Gives the warnings so far."""
-
-        def report(news: Progress) -> None:
-            progress(news)
+    def report_to(self, progress: OnProgress, warning: Callable[[str], None]) -> None:
+        """Hear of slow work and of damage, on a worker thread, starting with the damage so far."""
 
         def warn(message: str) -> None:
             self._warnings.append(message)
             warning(message)
 
-        self._store.on_progress, self._store.on_warning = report, warn
-        return list(self._warnings)
+        self._store.on_progress, self._store.on_warning = progress, warn
+        for message in self._warnings:
+            warning(message)
 
     resolve = _operation(catalog.resolve)
     conversations = _operation(catalog.listing)

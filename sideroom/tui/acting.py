@@ -129,13 +129,14 @@ class ActingScreen(Screen[None], Generic[T]):
             key = self.app.keymap.key_for(action.id, typing=self.typing)
             short = key.replace("ctrl+", "^").replace("escape", "esc").replace("backspace", "⌫")
             if name and key and short not in hints:
-                parts = (short, "bold $footer-key-foreground"), (f" {name}  ", MUTED)
+                parts = (short, "bold $footer-key-foreground"), (f" {name}", MUTED)
                 hints[short] = [Part(text, style, action.id) for text, style in parts]
+                hints[short].append(Part("  "))
         shown = list(hints.values())
         room = (self.hints.size.width or self.app.size.width - 2) + 2
         while len(shown) > 3 and sum(map(width_of, shown)) > room:
             shown.remove(min(shown[:-1], key=lambda hint: self.importance(hint[0].action)))
-        self.hints.show(Line([part for hint in shown for part in hint]))
+        self.hints.show(Line([part for hint in shown for part in hint][:-1]))
 
     def hint_for(self, action: Action) -> str:
         return self.HINTS.get(action.id, action.hint)

@@ -3,7 +3,6 @@
 import gc
 import os
 import sys
-from contextlib import suppress
 from functools import partial
 from typing import Self
 
@@ -13,7 +12,7 @@ from textual.message import Message
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
-from sideroom.core.errors import ConfigError, SideroomError
+from sideroom.core.errors import ConfigError
 from sideroom.core.facade import Sideroom
 from sideroom.core.records import Progress
 from sideroom.core.text import one_line, printable
@@ -66,12 +65,10 @@ class SideroomApp(App[None], inherit_bindings=False):
         return self.main
 
     def on_mount(self) -> None:
-        earlier = self.core.report_to(
-            lambda progress: self.post_message(Worked(progress)),
-            lambda warning: self.tell(warning, "warning"),
-        )
-        for warning in earlier:
-            self.tell(warning, "warning")
+        self.core.report_to(self._worked, partial(self.tell, severity="warning"))
+
+    def _worked(self, progress: Progress) -> None:
+        self.post_message(Worked(progress))
 
     def on_ready(self) -> None:
         gc.freeze()  # what start-up made stays for good, so no collection need look at it
@@ -114,11 +111,9 @@ class SideroomApp(App[None], inherit_bindings=False):
             self.failure = self.failure or getattr(error, "error", error)
             self.exit()
 
-    async def wind_down(self) -> None:
+    async def on_unmount(self) -> None:
         """Stop what is running, keeping what came, and put down what was being written."""
-        if hasattr(self, "main"):
-            with suppress(SideroomError):
-                await self.main.wind_down()
+        await self.main.wind_down()
 
     def do_quit(self) -> None:
         self.exit()

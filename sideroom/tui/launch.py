@@ -19,9 +19,6 @@ async def launch(core: Sideroom, conversation: str | None, at: str | None) -> No
     from sideroom.tui.app import SideroomApp
 
     app = await SideroomApp.at(core, keymap, conversation, at)
-    try:
-        await app.run_async()
-    finally:
-        await app.wind_down()
+    await app.run_async()
     if app.failure:
         raise SideroomError(explain(app.failure))

@@ -15,8 +15,9 @@ class Banner(Static):
         self.remedy = remedy
         content = plain(one_line(message, 400), "$text-warning" if trouble else "")
         if remedy:
-            button = f"[{key} {_REMEDIES[remedy]}]".replace(" ", "\N{NO-BREAK SPACE}")
-            content += plain("  ") + plain(button, "bold $primary")
+            button = plain(f"[{key} {_REMEDIES[remedy]}]", "bold $primary")
+            fits = content.cell_length + button.cell_length + 6 <= self.app.size.width
+            content += plain("  " if fits else "\n") + button
         self.update(content)
         self.display = True
 

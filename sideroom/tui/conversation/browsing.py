@@ -116,8 +116,10 @@ class Browsing(ScreenPart):
     async def do_export(self) -> None:
         from sideroom.tui.screens.exporting import ExportScreen
 
-        day = self.cursor and times.local(self.cursor.created_at, self.core.config.zone).date()
-        segments = await self.core.segments(self.id, *([f"day:{day}"] if day else []))
+        zone = self.core.config.zone
+        days = {times.local(self.cursor.created_at, zone).date()} if self.cursor else set()
+        keys = [f"day:{day}" for day in days - {times.today(zone)}]
+        segments = await self.core.segments(self.id, *keys)
         await self.screen.ask(ExportScreen(self.conversation, segments), self.screen.say)
 
     async def do_rooms(self) -> None:

@@ -68,6 +68,7 @@ class Writing(ScreenPart):
         if not text.strip():
             return
         replaces = None
+        screen.banner.clear()
         if editing := self.editing:
             conversation, row = await self.core.place_for_version(self.id, editing.id, "edit")
             self.do_cancel_edit()
@@ -106,6 +107,7 @@ class Writing(ScreenPart):
 
     async def do_again(self) -> None:
         at = self.cursor.id if self.cursor else None
+        self.screen.banner.clear()
         await self._move_to((await self.core.place_for_version(self.id, at, "again"))[0])
         self.screen.talk.send(Outgoing(""))
         await self.screen.show_newest()

@@ -39,6 +39,7 @@ class ConversationScreen(ActingScreen[None]):
         self.segment = first.page.segment
         self.model: ModelStatus | None = None
         self.drafts: dict[str, str] = {}  # in case the disk has no room for them
+        self._notes = ("", "")
         self.header = Bar(id="header")
         self.transcript = Transcript()
         self.banner = Banner(id="banner")
@@ -131,7 +132,6 @@ class ConversationScreen(ActingScreen[None]):
         self._show(shown)
 
     async def show_newest(self) -> None:
-        self.banner.clear()
         if self.view != CURRENT:
             await self.show_view(CURRENT)
         self.transcript.follow_end()
@@ -162,22 +162,21 @@ class ConversationScreen(ActingScreen[None]):
             position=shown.position,
             cursor=shown.cursor,
         )
-        self.transcript.set_notes(*self._notes())
+        self._notes = ("", "")
         self.transcript.set_live(self.talk.reply or shown.look.live)
         self.show_state()
 
-    def _notes(self) -> tuple[str, str]:
+    def _show_notes(self) -> None:
         key = self.app.keymap.key_for
-        top = ""
-        if self.view == RECORD:
-            top = "The beginning of the record"
-        elif self.conversation.compacted:
-            top = f"Summary of everything earlier · {key('summary')} read it"
+        top = "The beginning of the record" if self.view == RECORD else ""
+        if self.view == CURRENT and self.conversation.compacted:
+            first = f"{key('to_transcript')}, then " if self.typing else ""
+            top = f"Summary of everything earlier · {first}{key('summary')} read it"
             top += f" · {key('record')} browse the record"
-        return (
-            top,
-            f"Write below and press {key('send')}. {key('help', typing=True)} shows the keys.",
-        )
+        empty = f"Write below and press {key('send')}. {key('help', typing=True)} shows the keys."
+        if self._notes != (notes := (top, empty)):
+            self._notes = notes
+            self.transcript.set_notes(*notes)
 
     def show_state(self) -> None:
         here, composer = self.conversation, self.composer
@@ -189,6 +188,7 @@ class ConversationScreen(ActingScreen[None]):
         labels = ("editing your message" if self.writing.editing else "", self.talk.status)
         if labels != (composer.border_title or "", composer.border_subtitle or ""):
             composer.border_title, composer.border_subtitle = map(plain, labels)
+        self._show_notes()
         self.show_hints()
 
     def say(self, message: str, remedy: str = "", *, trouble: bool = False) -> None:
@@ -206,7 +206,6 @@ class ConversationScreen(ActingScreen[None]):
         self.show_state()
         if self.view != "summary":
             await self.transcript.update(self.talk.reply or look.live)
-            self.transcript.set_notes(*self._notes())
         self.writing.save_soon()
 
     async def _follow(self) -> None:
@@ -244,6 +243,9 @@ class ConversationScreen(ActingScreen[None]):
 
     def on_resize(self) -> None:
         self.show_state()
+
+    def on_descendant_focus(self) -> None:
+        self._show_notes()
 
     def on_text_selected(self) -> None:
         self.show_hints()

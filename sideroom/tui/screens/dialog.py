@@ -26,7 +26,7 @@ class Dialog(ActingScreen[T], ModalScreen[None]):
         super().__init__()
         self.add_class("dialog")
         self.box = Vertical(id="box")
-        self.box.border_title = plain(f" {one_line(title, 60)} ")
+        self.box.border_title = plain(one_line(title, 60))
         self.message = Static(id="message")
 
     def body(self) -> Iterable[Widget]:

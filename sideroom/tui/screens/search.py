@@ -68,7 +68,7 @@ class SearchScreen(Dialog[Hit], Listing[Hit]):
             return
         self._asked, self._has_more = asked, False
         where = f"in {one_line(self._here.title, 50)}" if self._here else ""
-        self.box.border_title = plain(f" Search {'everywhere' if self._everywhere else where} ")
+        self.box.border_title = plain(f"Search {'everywhere' if self._everywhere else where}")
         self._searching = self.start(lambda: self._search([]), "search")
 
     def on_choices_moved(self) -> None:

@@ -1,0 +1,57 @@
+"""A real `sideroom` process in a pseudo-terminal."""
+
+import os
+import select
+import subprocess
+import termios
+
+import pyte
+
+PATIENCE_SECONDS = 30
+
+
+class Terminal:
+    def __init__(self, command, **options):
+        self.raw = b""
+        self._screen = pyte.Screen(100, 30)
+        self._stream = pyte.ByteStream(self._screen)
+        self._ours, theirs = os.openpty()
+        termios.tcsetwinsize(theirs, (30, 100))
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        self.process = subprocess.Popen(command, start_new_session=True, **pipes, **options)
+        os.close(theirs)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        os.close(self._ours)
+
+    @property
+    def text(self):
+        lines = self._screen.buffer
+        return "\n".join("".join(lines[y][x].data for x in range(100)) for y in range(30))
+
+    def send(self, keys):
+        os.write(self._ours, keys.encode())
+
+    def _read(self):
+        assert select.select([self._ours], [], [], PATIENCE_SECONDS)[0], self.text
+        try:
+            chunk = os.read(self._ours, 1 << 16)
+        except OSError:  # Linux's way of saying that the program has ended
+            return False
+        self.raw += chunk
+        self._stream.feed(chunk)
+        return bool(chunk)
+
+    def sees(self, text):
+        while text not in self.text:
+            assert self._read(), self.text
+
+    def ends(self):
+        while self._read():
+            pass
+        return self.process.wait()

@@ -1,0 +1,50 @@
+"""What only a real process in a real terminal can show."""
+
+import os
+import re
+import sys
+import threading
+
+from tests.stub_server import Reply
+from tests.terminal import Terminal
+
+SIDEROOM = [sys.executable, "-m", "sideroom"]
+
+
+def test_what_was_on_screen_survives_a_kill(stub):
+    stub.script(Reply(["Shown before", " never"], pause_after=1, resume=threading.Event()))
+    with Terminal(SIDEROOM) as terminal:
+        terminal.sees("Sample room")
+        terminal.send("안녕하세요 반갑습니다\r")
+        terminal.sees("Shown before")
+    with Terminal(SIDEROOM) as terminal:
+        for text in ("안녕하세요 반갑습니다", "Shown before", "interrupted"):
+            terminal.sees(text)
+        terminal.send("\x11")
+        assert terminal.ends() == 0
+
+
+def test_no_color_sends_no_colour():
+    with Terminal(
+        SIDEROOM, env=os.environ | {"NO_COLOR": "1", "COLORTERM": "truecolor"}
+    ) as terminal:
+        terminal.sees("f1 Help")
+    colours = re.findall(rb"[34]8;2;(\d+);(\d+);(\d+)", terminal.raw)
+    assert all(red == green == blue for red, green, blue in colours)
+
+
+def test_a_crash_in_the_screen_is_one_sentence_and_keeps_the_draft(home):
+    script = (
+        "from sideroom.cli.main import main; from sideroom.tui.widgets.composer import Composer\n"
+        "Composer.on_text_area_changed = lambda self: 1 / ('boom' not in self.text)\n"
+        "main()"
+    )
+    with Terminal([sys.executable, "-c", script]) as terminal:
+        terminal.sees("Sample room")
+        terminal.send("my words, boom")
+        assert terminal.ends() == 1
+    assert b"Something went wrong (ZeroDivisionError)" in terminal.raw
+    assert b"Traceback" not in terminal.raw
+    assert "ZeroDivisionError" in (home / "errors.log").read_text()
+    with Terminal(SIDEROOM) as terminal:
+        terminal.sees("my words, boom")
