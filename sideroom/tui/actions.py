@@ -18,7 +18,7 @@ class Action(NamedTuple):
 GROUPS: dict[str, tuple[Action, ...]] = {
     "Writing": (
         Action("send", "enter", "Send the message", "talk !reading"),
-        Action("new_line", "ctrl+j, shift+enter, alt+enter", "New line", "multiline"),
+        Action("new_line", "ctrl+j, shift+enter", "New line", "multiline"),
         Action("stop", "escape", "Stop the reply", "talk replying", "Stop"),
         Action("cancel_edit", "escape", "Give up the edit", "editing", "Cancel edit"),
         Action("editor", "ctrl+g", "Write in $EDITOR", "multiline"),

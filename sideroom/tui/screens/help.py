@@ -36,7 +36,7 @@ class HelpScreen(Dialog[None]):
             lines.append(plain(f"\n{group}", "bold"))
             for action in actions:
                 keys = "  ".join(
-                    self.app.keymap.keys[action.id][: 3 if len(action.keys) < 22 else 2]
+                    self.app.keymap.keys[action.id]
                 )
                 lines.append(plain(keys.ljust(KEYS_WIDTH), "$primary") + plain(action.title))
         yield VerticalScroll(Static(Content("\n").join(lines)))
