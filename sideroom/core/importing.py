@@ -1,7 +1,7 @@
 """The one step that writes what any importer yields.
 
-The whole file is read and set aside first, so a bad one changes nothing. Its conversations then
-arrive one by one, each of them whole.
+The whole file is read and set aside first, so one that is refused changes nothing. Its
+conversations then arrive one by one, each of them whole.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from typing import IO, Any, Literal, NamedTuple
 
 import orjson
 
-from sideroom.core import access, events, ids, times
+from sideroom.core import access, events, files, ids, times
 from sideroom.core.importers.detection import read_conversations
 from sideroom.core.importers.types import Incoming, Reading
 from sideroom.core.records import Imported, ImportReport, Json, Kind, Progress
@@ -75,6 +75,7 @@ def import_file(
                 store.report(Progress(f"Importing {path.name}", done, len(waiting)))
                 earlier = _earlier(store, each, title)
                 results.append(_update(store, earlier, each) if earlier else _create(store, each))
+    files.sync_folder(store.home.logs)  # once, for all the new names
     return ImportReport(results, dict(reading.skipped))
 
 
@@ -142,7 +143,7 @@ def _create(store: Store, incoming: Spooled) -> Imported:
     rows = _row_events(store, conversation, incoming)
     whole = chain([start], rows, _ending(conversation, incoming))
     with store.importing(conversation):
-        store.publish(conversation, map(log.encode, whole))
+        store.publish(conversation, map(log.encode, whole), sync_name=False)
         made = access.take_in(store, conversation, has_lease=True)
     return Imported(conversation, "new", made.rows)
 

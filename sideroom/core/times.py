@@ -9,6 +9,14 @@ def stamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="microseconds")[:-6] + "Z"
 
 
+def normalised(text: str) -> str:
+    """Any ISO time that has a zone, as it is stored."""
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo is None:
+        raise ValueError(text)
+    return text if (len(text), text[10], text[-1]) == (27, "T", "Z") else stamp(moment)
+
+
 def now() -> str:
     return stamp(datetime.now(UTC))
 

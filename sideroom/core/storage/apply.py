@@ -1,13 +1,12 @@
 """The one step that turns events into the index: for a write, a rebuild and an import alike."""
 
-from datetime import datetime
 from sqlite3 import Connection
 from types import NoneType
 from typing import Any, TypeVar
 
 import orjson
 
-from sideroom.core import tokens
+from sideroom.core import times, tokens
 from sideroom.core.records import ROLES, Json
 from sideroom.core.storage import log, search_index
 from sideroom.core.storage.entry import Attempt, Entry
@@ -56,9 +55,7 @@ def _whole(value: int) -> int:
 
 
 def _time(event: Json) -> str:
-    if datetime.fromisoformat(stamp := event["created_at"]).tzinfo is None:
-        raise ValueError
-    return str(stamp)
+    return times.normalised(event["created_at"])
 
 
 class Applier:
@@ -97,7 +94,7 @@ class Applier:
                     self._dispatch(member, line)
             else:
                 getattr(self, "_on_" + event["event"])(event)
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
             self._entry.damage.append(log.mark_of(line))
 
     def _flush(self) -> None:

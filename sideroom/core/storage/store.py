@@ -217,7 +217,7 @@ class Store:
         with self.locked(conversation) as file:
             yield Journal(conversation, file, self.index, self.report)
 
-    def publish(self, conversation: str, lines: Iterable[bytes]) -> None:
+    def publish(self, conversation: str, lines: Iterable[bytes], *, sync_name: bool = True) -> None:
         """Write a log aside and then give it its name, so that it appears whole or not at all.
 
         The caller holds the lease, which tells a staged file from one that a crash left.
@@ -230,7 +230,8 @@ class Store:
                 file.flush()
                 os.fsync(file.fileno())
             staged.replace(path)
-            files.sync_folder(self.home.logs)
+            if sync_name:
+                files.sync_folder(self.home.logs)
         finally:
             if staged.exists():
                 staged.unlink()

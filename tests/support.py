@@ -1,0 +1,193 @@
+"""What the tests of storage share: the facade without `await`, real commands, and raw logs."""
+
+import asyncio
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+from sideroom.core import catalog, times
+from sideroom.core.facade import Sideroom
+from sideroom.core.records import Listener
+from tests.stub_server import Reply
+
+EVERY_STATE = catalog.ACTIVE + catalog.PUT_AWAY
+IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None  # where fsync is free
+NEVER = threading.Event()
+
+
+class Window:
+    """One open Sideroom, whose methods return when they are done."""
+
+    def __init__(self, home):
+        self.folder, self.core, self.warnings = home, Sideroom(home), []
+        self.core.report_to(lambda _: None, self.warnings.append)
+        self._runner = asyncio.Runner()
+        self.run = self._runner.run
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.run(self.core.__aexit__())
+        self._runner.close()
+
+    def __getattr__(self, name):
+        return lambda *args, **kwargs: self.run(getattr(self.core, name)(*args, **kwargs))
+
+    def bring(self, rows, *options):
+        """Import rows as plain JSONL, and give the conversation's id."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = write_rows(Path(folder) / "Game room.jsonl", rows)
+            return self.import_file(path, *options).conversations[0].conversation
+
+    def rows(self, conversation, segment="record"):
+        return self.page(conversation, segment, limit=-1).rows
+
+    def texts(self, conversation, segment="record"):
+        return texts(self.rows(conversation, segment))
+
+    def path(self, conversation):
+        """The path's texts, bookkeeping included."""
+        below = {row.parent_id: row for row in self.rows(conversation) if row.on_path}
+        found, row = [], below.get(None)
+        while row:
+            found.append(row.content)
+            row = below.get(row.id)
+        return found
+
+    def ids(self, conversation):
+        return {row.content: row.id for row in self.rows(conversation)}
+
+    def written(self, how, conversation, which, form="jsonl"):
+        """The bytes of an `export` or a `transfer`."""
+        pieces = []
+        getattr(self, how)(conversation, which, form, pieces.append)
+        return b"".join(pieces)
+
+    def log(self, conversation):
+        return self.folder / "logs" / f"{conversation}.jsonl"
+
+    def append(self, conversation, *events):
+        with self.log(conversation).open("a") as file:
+            file.writelines(json.dumps(event) + "\n" for event in events)
+
+    def crash(self, conversation, text, *deltas):
+        """Leave in the log what a process leaves that is killed while it streams a reply."""
+        replay = self.replay(conversation)
+        head = max(replay, key=lambda row: row.ordinal).id if replay else None
+        key = {"turn": os.urandom(8).hex(), "attempt": os.urandom(8).hex()}
+        asked = {"id": key["turn"], "parent_id": head, "role": "user", "content": text}
+        opening = [
+            {"event": "row", **asked, "created_at": times.now()},
+            {"event": "begin", **key, "parent_id": key["turn"]},
+        ]
+        self.append(conversation, {"event": "group", "events": opening})
+        self.append(conversation, *({"event": "delta", **key, "text": each} for each in deltas))
+        return key
+
+    @contextmanager
+    def streaming(self, stub, turn, first="half"):
+        """Runs the block while a reply is under way, and then stops it. `turn` takes a listener."""
+        shown = asyncio.Event()
+
+        class Watcher(Listener):
+            def live(self, reply):
+                if reply.content:
+                    shown.set()
+
+        async def start():
+            task = asyncio.create_task(turn(Watcher()))
+            task.add_done_callback(lambda _: shown.set())
+            await shown.wait()
+            return task
+
+        async def stop(task):
+            task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task
+
+        stub.script(Reply([first, "never"], pause_after=1, resume=NEVER))
+        task = self.run(start())
+        try:
+            yield
+        finally:
+            self.run(stop(task))
+
+    def answers(self):
+        """All that a user could learn."""
+        return {
+            each.id: (each, self.rows(each.id), self.replay(each.id))
+            for each in self.conversations(EVERY_STATE)
+        }
+
+    def logs(self):
+        return {path.name: path.read_bytes() for path in (self.folder / "logs").iterdir()}
+
+    def assert_sound(self):
+        """A second read writes nothing, and the logs alone give the same answers."""
+        answers, logs = self.answers(), self.logs()
+        with fresh_window() as rebuilt:
+            shutil.copytree(self.folder / "logs", rebuilt.folder / "logs", dirs_exist_ok=True)
+            assert rebuilt.answers() == answers
+            assert (rebuilt.logs(), rebuilt.warnings) == (logs, [])
+
+
+@contextmanager
+def fresh_window(config=""):
+    with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
+        (Path(folder) / "config.toml").write_text(config)
+        with Window(Path(folder)) as window:
+            yield window
+
+
+@pytest.fixture(name="app")
+def app_fixture(home, stub):
+    with Window(home) as window:
+        yield window
+
+
+def texts(rows):
+    return [row.content for row in rows]
+
+
+def talk(*lines):
+    """Rows named by their text: u… is the user's, a… a reply, n… a notice, S…:x a summary to x."""
+    roles = {"u": "user", "a": "assistant", "n": "system", "S": "summary", "r": "relay"}
+    rows = []
+    for line in " ".join(lines).split():
+        name, _, through = line.partition(":")
+        row = {"id": name, "role": roles[name[0]], "content": name}
+        rows.append(row | ({"through": through} if through else {}))
+    return rows
+
+
+def write_rows(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def start(*arguments, before=""):
+    """A real command in the test's home. `before` is Python to run in it first."""
+    code = f"{before}\nfrom sideroom.cli.main import main\nmain()"
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen([sys.executable, "-c", code, *map(str, arguments)], **pipes)
+
+
+def command(*arguments, before="", stdin=b""):
+    """A real command's exit status, output and complaints."""
+    with start(*arguments, before=before) as process:
+        printed, complaints = process.communicate(stdin, timeout=60)
+    return process.returncode, printed.decode(), complaints.decode()
+
+
+def files_holding(home, text):
+    found = (path for path in home.rglob("*") if path.is_file())
+    return [path.name for path in found if text.encode() in path.read_bytes()]
