@@ -1,0 +1,1 @@
+"""Measurements of Sideroom: `make bench` and `make soak`."""
