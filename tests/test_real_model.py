@@ -31,6 +31,8 @@ MESSAGES = (
     "The innkeeper asks {n} coins for a room. Name one thing that people drink.",
     "고마워요, 내일 봐요. Which animal says meow?",
     "It is day {n} of our journey, and the sky is clear. What is two plus two?",
+    "오늘은 비가 와서 여관에서 쉬었어요. 내일은 산을 넘어서 바닷가 마을까지 가고 싶어요.",
+    "Tell me about the road ahead.",
 )
 
 

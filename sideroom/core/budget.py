@@ -9,7 +9,7 @@ MIN_ROOM = 128  # beside the system prompt, for any talk at all
 MAX_REPLY_ROOM = 16_000
 MAX_SUMMARY = 16_000
 SUMMARY_FRAME = 32  # the words that introduce a summary to the model
-COMPACT_AT = 0.7
+COMPACT_AT = 0.65  # far enough below `full` that a turn seldom has to wait
 MIN_FIRST_GUESS = 1024
 MIN_ESTIMATE_TO_LEARN_FROM = 100  # below this, a server's template outweighs the text
 PLAUSIBLE_SCALES = (0.4, 12.0)
@@ -68,7 +68,7 @@ class Budget:
     @property
     def full(self) -> int:
         """A replay larger than this is compacted before a request leaves."""
-        return self.room - min(self.room // 4, MAX_REPLY_ROOM)
+        return self.room - min(self.room // 5, MAX_REPLY_ROOM)
 
     @property
     def summary(self) -> int:
@@ -82,8 +82,7 @@ class Budget:
         return max(self.crowded - self.window // 3 - summary, 0)
 
     def leaves(self, prompt: int, reply: int = 1) -> bool:
-        """Whether a whole prompt leaves this many tokens. Only a server can say that it does not,
-        if its window is unknown."""
+        """Whether a whole prompt leaves this many tokens. An unknown window is worth a try."""
         return self.known_window is None or self.cost(prompt) + reply <= self.known_window
 
     def reply_room(self, prompt: int) -> int | None:
@@ -96,7 +95,8 @@ class Budget:
     def learn(self, prompt: int, reported: int) -> None:
         low, high = PLAUSIBLE_SCALES
         if prompt >= MIN_ESTIMATE_TO_LEARN_FROM and low <= reported / prompt <= high:
-            self.scale = round(reported / prompt, 3)
+            # A server may have left the tools out, and a low estimate does more harm than a high.
+            self.scale = round(max(reported / prompt, min((reported + self.tools) / prompt, 1)), 3)
 
     def learn_from_overflow(self, prompt: int, error: ContextOverflowError) -> None:
         if error.window:

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import aclosing
 from hashlib import blake2b
 from itertools import accumulate
+from typing import NamedTuple
 
 from sideroom.core import prompts, tokens
 from sideroom.core.bookmarks import Bookmark
@@ -21,6 +22,7 @@ TRIES = 4
 OVERFLOWS = 10
 WORDS_A_TOKEN = 0.25  # low enough for Korean, and for a model that overshoots
 MAX_THINKING = 32_000
+MARGIN = 0.9  # for an estimate that is a little low
 MAX_CARRIED = 0.6  # the share of a request that may go to what was condensed before
 
 
@@ -30,6 +32,11 @@ class RefusedAnswerError(ModelError):
 
 class PutOffError(SideroomError):
     """The user said no to a catch-up."""
+
+
+class _Plan(NamedTuple):
+    space: int  # the estimate that a part and what was condensed before it may have together
+    max_tokens: int
 
 
 class Condenser:
@@ -107,32 +114,28 @@ class Condenser:
         listener.progress(Progress(self._brief.doing, self.parts_done, self.parts_done + left))
 
     def _requests_left(self) -> int:
-        space = self._space()
+        space = self._plan().space
         beyond_next = self._unread_size + tokens.estimate(self._so_far) - space
         later_parts = space - self._budget.summary / self._budget.scale
         return 1 + math.ceil(max(beyond_next, 0) / later_parts)
 
-    def _output_cap(self) -> int:
+    def _plan(self) -> _Plan:
         """A model's thinking counts against the same cap as its answer."""
         budget = self._budget
-        thinking = min(budget.window // 3, MAX_THINKING) if budget.traits.thinks else 0
-        return budget.summary + thinking
-
-    def _space(self) -> int:
-        """The estimate that a part and what was condensed before it may have together."""
-        budget = self._budget
         frame = prompts.estimate(self._brief.instructions, [self._brief.question(" ", "", 0)])
-        space = ((budget.window - self._output_cap()) / budget.scale - frame) * 0.9
-        if space * MAX_CARRIED < budget.summary / budget.scale + tokens.MESSAGE_OVERHEAD:
+        shared = (budget.window - budget.cost(frame)) * MARGIN - budget.summary
+        spare = shared - (budget.summary + budget.cost(tokens.MESSAGE_OVERHEAD)) / MAX_CARRIED
+        if spare < 0:
             raise ContextOverflowError(
                 f"The window of {budget.model.name} ({budget.window:,} tokens) is too small to "
                 f"write a {self._brief.noun} in. Choose a larger model."
             )
-        return int(space)
+        thinking = min(budget.window // 3, MAX_THINKING, int(spare)) if budget.traits.thinks else 0
+        return _Plan(int((shared - thinking) / budget.scale), budget.summary + thinking)
 
     def _part_end(self) -> int:
         """As much as fits. Only a piece that would fill half of a part is ever split."""
-        space = self._space()
+        space = self._plan().space
         if tokens.estimate(self._so_far) > space * MAX_CARRIED:  # made for a larger window
             self._begin([f"{self._so_far}\n\n", self._text[self._read :]])
         space -= tokens.estimate(self._so_far)
@@ -150,7 +153,8 @@ class Condenser:
         budget, system = self._budget, self._brief.instructions
         question = [self._brief.question(self._so_far, part, words)]
         size, limit = prompts.estimate(system, question), budget.summary
-        request = Request(system, question, (), self._output_cap(), budget.known_window, False)
+        cap = self._plan().max_tokens
+        request = Request(system, question, (), cap, budget.known_window, cache=False)
         try:
             async with aclosing(self._client.stream(budget.model, request)) as stream:
                 events = [event async for event in stream]

@@ -35,14 +35,14 @@ class Prompt(NamedTuple):
         return cls(view.entry, opened, rows, messages, prompts.estimate("", messages))
 
     @property
-    def has_summary(self) -> bool:
-        return bool(self.rows) and self.rows[0].role == "summary"
+    def summary(self) -> str | None:
+        return next((row.id for row in self.rows[:1] if row.role == "summary"), None)
 
     @property
     def asked_at(self) -> int:
         """Where the message being answered is, or would be if it had not been compacted."""
         found = (n for n in reversed(range(len(self.rows))) if self.rows[n].id == self.opened.turn)
-        return next(found, int(self.has_summary))
+        return next(found, 1 if self.summary else 0)
 
 
 class Fitter:
@@ -65,17 +65,15 @@ class Fitter:
         system = prompts.system(prompt.entry)
         size = prompt.size + prompts.estimate(system, steps)
         # Recall is of use only once something has been compacted.
-        with_tools = offer_tools and prompt.has_summary and budget.affords_tools
-        if with_tools := with_tools and budget.leaves(size + budget.tools, MIN_ROOM):
-            size += budget.tools
-        request = Request(
-            system,
-            prompt.messages + steps,
-            recall.TOOLS if with_tools else (),
-            window=budget.known_window,
-            reply_room=budget.reply_room(size),
+        with_tools = (
+            offer_tools
+            and prompt.summary
+            and budget.affords_tools
+            and budget.leaves(size + budget.tools, MIN_ROOM)
         )
-        return request, size
+        tools, size = (recall.TOOLS, size + budget.tools) if with_tools else ((), size)
+        request = Request(system, prompt.messages + steps, tools, window=budget.known_window)
+        return request._replace(reply_room=budget.reply_room(size)), size
 
     async def make_room(self) -> None:
         if not self._is_full:
@@ -90,9 +88,9 @@ class Fitter:
     async def make_room_after(self, refusal: ContextOverflowError, size: int) -> None:
         """The server refused a request of this estimate, which we took to fit."""
         self.budget.learn_from_overflow(size, refusal)
-        before = self._prompt
-        await self._compact(max_tail=before.size / 4)
-        if self._prompt is before:
+        before = self._prompt.summary
+        await self._compact(max_tail=self._prompt.size / 4)
+        if self._prompt.summary == before:
             raise refusal
 
     @property
@@ -107,12 +105,12 @@ class Fitter:
         """Bounded, so that a prompt that cannot fit ends in an error and not in a loop."""
         self._refuse_the_impossible()
         self._listener.progress(Progress("Compacting"))
-        before = self._prompt
+        before = self._prompt.summary
         async with self._compactor.within_turn(self._conversation) as finished:
             if finished:
                 await self._land(finished)
             for _ in range(ROUNDS):
-                enough = self._prompt is not before and not self._is_full
+                enough = self._prompt.summary != before and not self._is_full
                 if enough or (cut := self._cut(max_tail)) is None:
                     break
                 await self._land(

@@ -5,13 +5,16 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
+from sideroom.core.errors import ModelError
 from sideroom.core.openings import Opened
 from sideroom.core.providers.types import Event, Reasoning, Text
 from sideroom.core.records import Json, Listener, LiveReply
 from sideroom.core.storage.store import Store
+from sideroom.core.text import MAX_ROW_BYTES
 
 FRAME_SECONDS = 1 / 30
 SYNC_SECONDS = 0.25
+MAX_CHARACTERS = MAX_ROW_BYTES // 4  # in any script, so that the row can be imported again
 
 
 class Recorder:
@@ -22,6 +25,7 @@ class Recorder:
         self._key = {"turn": opened.turn, "attempt": opened.attempt}
         self._listener = listener
         self._pending: list[Text | Reasoning] = []
+        self._characters = 0
         self._sync_due: float | None = None  # None while all that is logged is on the disk
 
     async def record(self, stream: AsyncGenerator[Event, None]) -> list[Event]:
@@ -77,6 +81,9 @@ class Recorder:
         async with aclosing(stream):
             async for event in stream:
                 if isinstance(event, Text | Reasoning):
+                    self._characters += len(event.text)
+                    if self._characters > MAX_CHARACTERS:
+                        raise ModelError(f"The reply was stopped at {MAX_CHARACTERS:,} characters.")
                     self._pending.append(event)
                     news.set()
                 else:

@@ -17,15 +17,9 @@ def sendable(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Message
     Any other use of a tool is told in words: servers refuse, or silently drop, a call of a tool
     that is not on offer and half of a call-and-result pair.
     """
-    offered = {tool.name for tool in tools}
-    taken: set[str] = set()
-    shaped: list[Message] = []
-    for message, results in _steps(messages):
-        if results or message.calls:
-            shaped += _tool_step(message, results, offered, taken)
-        else:
-            shaped.append(message)
-    return [each for each in shaped if each.calls or each.answers or not _blank(each.text)]
+    if any(message.calls or message.role == "tool" for message in messages):
+        messages = list(_with_sound_calls(messages, {tool.name for tool in tools}))
+    return [each for each in messages if each.calls or each.answers or not _blank(each.text)]
 
 
 def alternating(messages: Sequence[Message]) -> list[Message]:
@@ -33,8 +27,10 @@ def alternating(messages: Sequence[Message]) -> list[Message]:
     merged: list[Message] = []
     for role, group in groupby(messages, lambda message: message.role):
         run = list(group)
-        text = "\n\n".join(message.text for message in run if not _blank(message.text))
-        merged += run if role == "tool" else [run[-1]._replace(text=text)]
+        if len(run) > 1 and role != "tool":
+            text = "\n\n".join(message.text for message in run if not _blank(message.text))
+            run = [run[-1]._replace(text=text)]
+        merged += run
     if not merged or merged[0].role != "user":
         merged.insert(0, Message("user", "(The conversation begins.)"))
     if merged[-1].role == "assistant":
@@ -53,6 +49,15 @@ def function_tools(tools: Sequence[Tool]) -> list[Json]:
 
 def _blank(text: str) -> bool:
     return not text or text.isspace()
+
+
+def _with_sound_calls(messages: Sequence[Message], offered: Collection[str]) -> Iterator[Message]:
+    taken: set[str] = set()
+    for message, results in _steps(messages):
+        if results or message.calls:
+            yield from _tool_step(message, results, offered, taken)
+        else:
+            yield message
 
 
 def _steps(messages: Sequence[Message]) -> list[tuple[Message, list[Message]]]:

@@ -1,0 +1,126 @@
+"""What the tests of turns and compaction share: a counting model, rooms to import, a listener."""
+
+import asyncio
+import json
+import re
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from sideroom.core.records import Listener
+from tests.stub_server import PROVIDERS, Reply, prompt_text
+
+every_provider = pytest.mark.parametrize("provider", PROVIDERS)
+
+
+def asks_for_summary(body):
+    return "Write the summary of all the above" in prompt_text(body)
+
+
+def summary_requests(stub):
+    return [body for body in stub.requests if asks_for_summary(body)]
+
+
+def reply_requests(stub):
+    return [body for body in stub.requests if not asks_for_summary(body)]
+
+
+def use_model(home, stub, window, provider="openai", *, summary="SUMMARY", reply="OK", **settings):
+    """The stub counts tokens and refuses more than `window`. An answer may be a function."""
+
+    def respond(body):
+        answer = summary if asks_for_summary(body) else reply
+        return answer(body) if callable(answer) else answer
+
+    stub.window, stub.responder = window, respond
+    (home / "config.toml").write_text(
+        stub.config(provider, **{"context_window": window} | settings)
+    )
+
+
+def turns(number, length=200):
+    """Each is about length / 4 tokens, and holds its number between two marks."""
+    return [
+        {"role": ("user", "assistant")[n % 2], "content": f"«{n}» ".ljust(length - 1, "x") + "."}
+        for n in range(number)
+    ]
+
+
+def numbers_in(bodies):
+    return [int(n) for body in bodies for n in re.findall(r"«(\d+)»", prompt_text(body))]
+
+
+def write_rows(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+async def room_of(core, rows, title="Room"):
+    path = write_rows(core.home.data.parent / f"{title}.jsonl", rows)
+    return (await core.import_file(path, title)).conversations[0].conversation
+
+
+async def record_of(core, conversation):
+    return (await core.page(conversation, "record", limit=-1)).rows
+
+
+async def live_texts(core, conversation):
+    return [row.content for row in await core.replay(conversation)]
+
+
+def log_of(home, conversation):
+    return (home / "logs" / f"{conversation}.jsonl").read_bytes()
+
+
+def held_back(text, after=0, **more):
+    """A reply that waits, after so many deltas, until `.resume.set()`."""
+    return Reply(text, pause_after=after, resume=threading.Event(), **more)
+
+
+async def until(condition):
+    async with asyncio.timeout(20):
+        while not condition():
+            await asyncio.sleep(0.002)
+
+
+async def stopped(task):
+    task.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await task
+
+
+def sideroom(*arguments):
+    command = [sys.executable, "-m", "sideroom", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, timeout=60)
+
+
+class Ear(Listener):
+    def __init__(self, agrees=True):
+        self.agrees = agrees
+        self.waited = self.has_accepted = False
+        self.shown, self.steps, self.notes, self.asked = [], [], [], []
+
+    @property
+    def text(self):
+        return self.shown[-1].content if self.shown else ""
+
+    def waiting(self):
+        self.waited = True
+
+    def accepted(self):
+        self.has_accepted = True
+
+    def live(self, reply):
+        self.shown.append(reply)
+
+    def progress(self, progress):
+        self.steps.append(progress)
+
+    def note(self, message):
+        self.notes.append(message)
+
+    async def confirm(self, requests):
+        self.asked.append(requests)
+        return self.agrees
