@@ -29,7 +29,8 @@ CREATE VIRTUAL TABLE search_texts USING fts5 (
     words, content = '', detail = none, columnsize = 0,
     tokenize = "{_TOKENIZER.replace('"', '""')}"
 );
-INSERT INTO search_texts (search_texts, rank) VALUES ('automerge', 8);
+-- Merge in small steps, never all at once: a message would have to wait for that.
+INSERT INTO search_texts (search_texts, rank) VALUES ('automerge', 8), ('crisismerge', 100);
 CREATE VIRTUAL TABLE search_terms USING fts5vocab (search_texts, row);
 
 -- Every word, twice: to tell whether one is new, and in long lists that are quick to scan.
@@ -116,7 +117,7 @@ def _add_words(db: Connection, texts: dict[int, bytes]) -> None:
     )
     _list(db, [word for (word,) in added])
     edition = _new_edition(db)
-    if len(known) < _MOST_REMEMBERED:
+    if len(texts) > 1 and len(known) < _MOST_REMEMBERED:  # one row is talk, not an import
         _remembered[edition] = known
 
 

@@ -63,7 +63,7 @@ def statements(scope: Scope) -> Statements:
     unrepeated = f"AND held.borrowed = ({no_original})" if scope.conversation is None else ""
     return Statements(
         floor=f"""SELECT (SELECT slot FROM {slots} ORDER BY slot LIMIT 1),
-            (SELECT DISTINCT slot FROM {slots} ORDER BY slot DESC LIMIT 1 OFFSET :rows)""",
+            (SELECT slot FROM {slots} ORDER BY slot DESC LIMIT 1 OFFSET :rows)""",
         scan=f"""SELECT slot FROM {slots.replace("held", "newest")} GROUP BY slot
             HAVING ({check} newest.slot LIMIT 1) ORDER BY slot DESC LIMIT :wanted""",
         look_up=f"""SELECT rowid FROM search_texts

@@ -93,6 +93,9 @@ class Words:
         return len(self.terms) <= FEW_WORDS
 
     def read(self, words: bytes) -> None:
+        if self.piece.starts and self.piece.ends:
+            self.terms = {self.piece.text}
+            return
         pattern, at = self.piece.pattern, 0
         while self.is_complete and (at := words.find(pattern, at)) >= 0:
             start = words.rfind(b" ", 0, at + 1) + 1
