@@ -103,6 +103,13 @@ async def test_a_cut_off_summary_is_asked_for_again_shorter(home, stub, core):
     assert [prompt_text(body).split()[-2] for body in stub.requests] == ["3000", "1500"]
 
 
+async def test_a_model_that_will_not_be_brief_still_gets_through_a_catch_up(home, stub, core):
+    use_model(home, stub, 2048, summary="Long. " * 300)
+    room = await room_of(core, turns(100))
+    assert (await core.say(room, "Hello")).content == "OK"
+    assert (set(numbers_in(stub.requests)), stub.overflows) == (set(range(100)), 0)
+
+
 async def test_a_refused_summary_costs_no_answer_while_the_replay_fits(home, stub, core):
     use_model(home, stub, 2048, summary=Reply("ramble " * 150, finish="length"))
     room = await room_of(core, turns(32))

@@ -4,6 +4,9 @@ import asyncio
 import errno
 import json
 import os
+import signal
+import subprocess
+import sys
 from itertools import count
 from types import SimpleNamespace
 
@@ -137,6 +140,18 @@ async def test_a_turn_can_be_stopped_during_any_of_its_jobs(
             break
     assert plan.turn.result().content == "Looking\n\nDone"
     assert job > 10
+
+
+async def test_an_interrupt_stops_say_and_keeps_what_it_printed(stub, core):
+    stub.script(held_back(["So far", " and more"], after=1))
+    room = await core.create("Room")
+    command = [sys.executable, "-m", "sideroom", "say", room, "Hello"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as say:
+        assert say.stdout.read(6) == b"So far"
+        say.send_signal(signal.SIGINT)
+        assert say.communicate(timeout=30) == (b"\n", b"Stopped.\n")
+    reply = (await core.replay(room))[-1]
+    assert (reply.content, reply.interrupted, reply.model) == ("So far", True, "stub")
 
 
 async def test_an_endless_reply_is_stopped_and_kept(stub, core, monkeypatch):

@@ -21,9 +21,11 @@ FEW_REQUESTS = 3  # more than this is a catch-up, which the user is asked about
 TRIES = 4
 OVERFLOWS = 10
 WORDS_A_TOKEN = 0.25  # low enough for Korean, and for a model that overshoots
+MIN_WORDS = 10
 MAX_THINKING = 32_000
 MARGIN = 0.9  # for an estimate that is a little low
 MAX_CARRIED = 0.6  # the share of a request that may go to what was condensed before
+REREAD_FROM = 0.75  # more than this was made for a larger window, and is condensed again itself
 
 
 class RefusedAnswerError(ModelError):
@@ -82,15 +84,14 @@ class Condenser:
 
     async def _condense_part(self, listener: Listener) -> None:
         """An empty, cut-off or overlong answer is never kept: a shorter one is asked for."""
-        budget, brief = self._budget, self._brief
+        budget = self._budget
         tries = overflows = 0
         while True:
             end = self._part_end()
             await self._announce(listener)
-            words = min(round(budget.summary * WORDS_A_TOKEN), brief.max_words) >> tries
             had_room_to_think = budget.traits.thinks
             try:
-                answer, fault = await self._ask(self._text[self._read : end], max(words, 10))
+                answer, fault = await self._ask(self._text[self._read : end], tries)
             except ContextOverflowError:
                 if (overflows := overflows + 1) == OVERFLOWS:
                     raise
@@ -100,8 +101,8 @@ class Condenser:
                 return
             if budget.traits.thinks == had_room_to_think and (tries := tries + 1) == TRIES:
                 raise RefusedAnswerError(
-                    f"The model's {brief.noun} came back {fault}, so it was refused and nothing "
-                    f"has changed ({TRIES} tries). Try again, or choose another model."
+                    f"The model's {self._brief.noun} came back {fault}, so it was refused and "
+                    f"nothing has changed ({TRIES} tries). Try again, or choose another model."
                 )
 
     async def _announce(self, listener: Listener) -> None:
@@ -136,7 +137,7 @@ class Condenser:
     def _part_end(self) -> int:
         """As much as fits. Only a piece that would fill half of a part is ever split."""
         space = self._plan().space
-        if tokens.estimate(self._so_far) > space * MAX_CARRIED:  # made for a larger window
+        if tokens.estimate(self._so_far) > space * REREAD_FROM:
             self._begin([f"{self._so_far}\n\n", self._text[self._read :]])
         space -= tokens.estimate(self._so_far)
         text, start = self._text, self._read
@@ -148,13 +149,16 @@ class Condenser:
             return whole
         return max(text.rfind(gap, middle, end) for gap in " \n") + 1 or end
 
-    async def _ask(self, part: str, words: int) -> tuple[str, str | None]:
-        """The answer, and what is wrong with it."""
-        budget, system = self._budget, self._brief.instructions
-        question = [self._brief.question(self._so_far, part, words)]
-        size, limit = prompts.estimate(system, question), budget.summary
-        cap = self._plan().max_tokens
-        request = Request(system, question, (), cap, budget.known_window, cache=False)
+    async def _ask(self, part: str, tries: int) -> tuple[str, str | None]:
+        """The answer, and what is wrong with it. Each further try asks for half as much."""
+        budget, brief, plan = self._budget, self._brief, self._plan()
+        words = min(round(budget.summary * WORDS_A_TOKEN), brief.max_words) >> tries
+        question = [brief.question(self._so_far, part, max(words, MIN_WORDS))]
+        size, limit = prompts.estimate(brief.instructions, question), budget.summary
+        if tries:  # a whole answer that is longer than we like is better than none
+            limit = max(min(int(budget.cost(plan.space) * MAX_CARRIED), budget.room // 3), limit)
+        window = budget.known_window
+        request = Request(brief.instructions, question, (), plan.max_tokens, window, cache=False)
         try:
             async with aclosing(self._client.stream(budget.model, request)) as stream:
                 events = [event async for event in stream]
@@ -167,8 +171,9 @@ class Condenser:
         budget.learn(size, used.prompt)
         length = budget.cost(tokens.estimate(answer))
         cut_off = Finish("length") in events
+        reasoned = any(isinstance(event, Reasoning) for event in events)
         # Some servers hide the thinking: then the cap is reached with little to show for it.
-        if (cut_off and length < limit // 4) or any(isinstance(e, Reasoning) for e in events):
+        if (cut_off and length < budget.summary // 4) or reasoned:
             budget.traits.thinks = True
         faults = {
             "cut off": cut_off,
