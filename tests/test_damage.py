@@ -5,12 +5,14 @@ import json
 import os
 import shutil
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
 
 from sideroom.core.errors import SideroomError
-from tests.support import Window, app_fixture, command, fresh_window, talk  # noqa: F401
+from tests.stub_server import Reply
+from tests.support import Window, app_fixture, command, fresh_window, start, talk  # noqa: F401
 
 
 @pytest.fixture
@@ -26,13 +28,13 @@ def room(app, stub):
 def test_a_log_cut_at_any_byte_of_its_last_events_opens_and_takes_a_turn(app, stub, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
     room = app.bring(talk("u1 a1"))
-    start = app.log(room).stat().st_size
+    begin = app.log(room).stat().st_size
     stub.script("북쪽 길")
     app.say(room, "어디?")
     whole, stages = app.log(room).read_bytes(), []
-    lines = whole[start:].splitlines(keepends=True)
-    asked, answered = start + len(lines[0]) - 1, start + len(lines[0] + lines[1]) - 1
-    for cut in range(start, len(whole) + 1):
+    lines = whole[begin:].splitlines(keepends=True)
+    asked, answered = begin + len(lines[0]) - 1, begin + len(lines[0] + lines[1]) - 1
+    for cut in range(begin, len(whole) + 1):
         app.log(room).write_bytes(whole[:cut])
         kept = ["u1", "a1"] + ["어디?"] * (cut >= asked) + ["북쪽 길"] * (cut >= answered)
         app.say(room, "u3")
@@ -105,7 +107,12 @@ def test_a_newer_log_is_refused_by_name_and_left_untouched(app, room):
 
 def test_other_files_in_logs_are_left_alone(app, room, home):
     before = app.answers()
-    strays = {"notes.txt": b"hi", "empty.jsonl": b"", "plain.jsonl": b'{"role":"user"}'}
+    strays = {
+        "notes.txt": b"hi",
+        "._mac.jsonl": b"\0\5",
+        "empty.jsonl": b"",
+        "plain.jsonl": b'{"role":"user"}',
+    }
     for name, content in strays.items():
         (home / "logs" / name).write_bytes(content)
     (home / "logs" / "folder.jsonl").mkdir()
@@ -214,12 +221,15 @@ def limited_to(size):
 
 def test_a_full_disk_stops_the_reply_keeps_what_was_shown_and_recovers(app, stub):
     room = app.create("Room")
-    stub.script("x" * 3000)
-    status, shown, complaint = command("say", room, "u1", before=limited_to(2000))
-    assert (status, shown, complaint.count("\n")) == (1, "", 1)
+    stub.script(reply := Reply(["shown", "x" * 3000], pause_after=1, resume=threading.Event()))
+    with start("say", room, "u1", before=limited_to(2000)) as process:
+        assert process.stdout.read(5) == b"shown"
+        reply.resume.set()
+        rest, complaint = (each.decode() for each in process.communicate(timeout=60))
+    assert (process.returncode, rest, complaint.count("\n")) == (1, "\n", 1)
     assert "Cannot write" in complaint
     app.say(room, "u2")
-    assert (app.path(room), app.warnings) == (["u1", "u2", "OK"], [])
+    assert (app.path(room), app.warnings) == (["u1", "shown", "u2", "OK"], [])
 
 
 def test_a_disk_that_takes_nothing_can_be_read_and_refuses_every_write(app, room, home, tmp_path):

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sideroom.core.errors import DiskError
@@ -61,6 +61,8 @@ class Index:
         self._disconnect()
         held.inode = inode
         if inode is not None:
+            with suppress(OSError):  # SQLite leaves it read-only if the index ever was
+                Path(f"{self.path}-shm").chmod(0o600)
             db = self._hold(self._open(self.path))
             try:
                 (version,) = db.execute("PRAGMA user_version").fetchone()

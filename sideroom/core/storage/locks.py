@@ -17,7 +17,7 @@ class Lock:
     def acquire(self, *, wait: bool = True) -> bool:
         from filelock import lock_descriptor  # slow to import, and a sound read takes no lock
 
-        files.make_folder(self.path.parent)  # it may be deleted at any time, like the index
+        files.make_folder(self.path.parent)  # it may have been deleted along with the index
         descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600)
         try:
             if lock_descriptor(descriptor, blocking=wait, poll_interval=POLL_SECONDS):

@@ -20,6 +20,7 @@ from sideroom.core.storage.index import Index, StandIn, is_damage
 from sideroom.core.storage.journal import Journal
 from sideroom.core.storage.locks import Lock
 from sideroom.core.storage.log import Log, RefusedLogError
+from sideroom.core.text import storable
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -127,7 +128,7 @@ class Store:
         logs, others = {}, []
         for file in list(os.scandir(self.home.logs)):
             name = file.name
-            if name.startswith(".") or not (name.isprintable() and file.is_file()):
+            if name.startswith(".") or name != storable(name) or not file.is_file():
                 continue
             if not name.endswith(log.SUFFIX):
                 others.append(Path(file.path))
