@@ -141,3 +141,15 @@ async def test_keys_can_be_rebound(core, home):
         assert app.here == room
         await app.press("ctrl+b")
         assert app.here != room
+
+
+async def test_a_relay_can_be_sent_when_enter_makes_new_lines_and_a_room_must_be_picked(core, home):
+    (home / "config.toml").write_text('[keys]\nsend = "ctrl+j"\nnew_line = "enter"\n')
+    rooms = [await core.create(title) for title in ("One", "Two")]
+    async with window(core, chat := await core.create("Chat", "chat")) as app:
+        await app.press("ctrl+r", "a", "enter", "b")
+        await app.sees("^j Relay")
+        await app.press("f8", *"Two", "enter")
+        await app.sees("is discarded")
+    assert [row.content for row in await core.replay(rooms[1])] == ["a\nb"]
+    assert (await core.describe(chat)).state == "discarded"

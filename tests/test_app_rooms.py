@@ -55,6 +55,15 @@ async def test_rename_archive_restore_and_purge(core):
         assert app.here == branch
 
 
+async def test_the_list_follows_other_processes_and_undoes_its_own_discard(core):
+    async with window(core, await core.create("Chat", "chat")) as app:
+        await app.press("ctrl+l", "f8")
+        await app.sees("No conversations")
+        await app.press("f9")
+        await core.create("From elsewhere")
+        await app.sees("· Chat", "From elsewhere")
+
+
 async def test_a_new_chat_is_named_by_its_first_message_and_can_be_made_a_room(core):
     async with window(core, await core.create("R")) as app:
         await app.press("ctrl+l", "ctrl+t")

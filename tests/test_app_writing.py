@@ -64,7 +64,7 @@ async def test_quitting_keeps_the_reply_the_queue_and_the_draft(stub, core):
         await app.type("second", "enter", *"third")
     async with window(core) as app:
         assert (app.here, app.draft) == (room, "second\n\nthird")
-        await app.sees("One", "interrupted")
+        await app.sees("One", "last reply was interrupted", "f5 Try again")
 
 
 async def test_a_reply_goes_on_while_a_branch_is_shown_and_is_left_out_of_it(stub, core):
@@ -86,13 +86,12 @@ async def test_a_reply_goes_on_while_a_branch_is_shown_and_is_left_out_of_it(stu
         assert app.draft == "draft"
 
 
-async def test_a_draft_is_stored_without_quitting(core, home):
+async def test_an_escape_that_comes_just_too_late_stays_in_the_composer(stub, core, monkeypatch):
+    monkeypatch.setattr("sideroom.tui.screens.conversation.REACTION_SECONDS", 1000)
     async with window(core, await core.create("R")) as app:
-        await app.type("쓰다 만 글")
-        await app.until(
-            lambda: any("쓰다 만 글" in p.read_text() for p in home.glob("desk/*.json"))
-        )
-        assert (await core.note(app.here))["draft"] == "쓰다 만 글"
+        await app.say("Hello")
+        await app.press("escape", *"good")
+        assert app.draft == "good"
 
 
 async def test_a_failure_is_said_plainly_and_one_key_tries_again(stub, core):
@@ -187,7 +186,7 @@ async def test_setup_takes_a_key_lists_models_and_answers_the_waiting_message(co
         server.script("OK", "At last")
         async with window(core, await core.create("R")) as app:
             await app.say("Anyone?")
-            await app.click("f3 Set up a model")
+            await app.click("f3 Choose a model")
             await app.sees("Who runs the model?")
             await app.type("llama.cpp", "enter")
             await app.sees("which address")
@@ -220,11 +219,10 @@ async def test_a_long_catch_up_is_asked_about_first(stub, core, home):
     room = await bring(core, [(role, text + " word" * 300) for role, text in exchanges(0, 15)])
     async with window(core, room) as app:
         await app.type("Hello", "enter")
-        await app.sees("Catch up?", "requests")
-        await app.press("enter", "escape")
-        await app.sees("put off")
-        assert stub.requests == []
+        await app.sees("requests", "f4 Catch up")
+        await app.type("why yes", "escape")
+        await app.loses("Catch up")
+        assert (stub.requests, app.draft) == ([], "why yes")
         await app.press("f5")
-        await app.sees("Catch up?")
-        await app.press("y")
+        await app.click("f4 Catch up")
         await app.sees("OK", "live of 33 rows")

@@ -24,6 +24,18 @@ def test_what_was_on_screen_survives_a_kill(stub):
         assert terminal.ends() == 0
 
 
+def test_kitty_keys_work_and_a_signal_gives_the_terminal_back(stub):
+    with Terminal(SIDEROOM) as terminal:
+        terminal.sees("f1 Help")
+        terminal.send("\x1b[116;5u첫째\x1b[13;2u둘째")  # ctrl+t, and shift+enter
+        for text in ("BRANCH", "│ 첫째 ", "│ 둘째 "):
+            terminal.sees(text)
+        terminal.process.terminate()
+        assert terminal.ends() == 0
+    assert terminal.raw.rindex(b"\x1b[=1;1u") > terminal.raw.rindex(b"\x1b[>25u")
+    assert b"\x1b[?1049l" in terminal.raw
+
+
 def test_no_color_sends_no_colour():
     with Terminal(
         SIDEROOM, env=os.environ | {"NO_COLOR": "1", "COLORTERM": "truecolor"}

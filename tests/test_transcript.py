@@ -104,7 +104,7 @@ async def test_opening_on_a_row_shows_it_after_what_came_before():
     rows = Rows(range(300))
     async with showing(rows, page=rows.page(90, False), cursor="r100") as (app, _, pilot):
         await focus(pilot)
-        assert app.cursor_lines() == ["Assistant  02:18", "text 100"]
+        assert app.cursor_lines() == ["Assistant  02:18 · 11 Nov 2026", "text 100"]
         assert "text 99" in app.lines()
 
 
@@ -132,7 +132,7 @@ async def test_the_cursor_reads_through_a_tall_row(direction):
             seen.setdefault(view.cursor_row.id, set()).update(app.cursor_lines())
             view.move_cursor(direction)
         assert list(seen) == ["r0", "r1", "r2", "r3"][::direction]
-        assert seen["r1"] == seen["r2"] == {"Assistant  02:18", *TALL.split("\n")}
+        assert seen["r1"] == seen["r2"] == {"Assistant  02:18 · 11 Nov 2026", *TALL.split("\n")}
         await settle(pilot)
         assert bool(app.messages(Transcript.PastTop)) == (direction < 0)
         assert app.messages(Transcript.CursorMoved)[-1].row == view.cursor_row

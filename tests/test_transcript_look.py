@@ -149,7 +149,7 @@ async def test_the_cursor_needs_no_colour(monkeypatch):
     async with showing(Rows(range(3))) as (app, transcript, pilot):
         transcript.focus()
         await settle(pilot)
-        assert app.cursor_lines() == ["Assistant  02:18", "text 2"]
+        assert app.cursor_lines() == ["Assistant  02:18 · 11 Nov 2026", "text 2"]
 
 
 @pytest.mark.parametrize("theme", THEMES, ids=lambda theme: theme.name)

@@ -10,7 +10,8 @@ _DESCRIPTION = """\
 Conversations with a language model that never end.
 With no command, opens the app where you left off."""
 _EPILOG = """\
-CONV is a conversation's id, the start of one, or its title. TEXT may be - for standard input.
+CONV is a conversation's id, the start of one, or its title. TEXT may be - for standard input;
+put -- before a text that starts with a dash.
 Files are kept in $SIDEROOM_HOME, or else in this system's usual folders.
 
 examples:

@@ -256,7 +256,7 @@ class Commands:
         except FileExistsRefusalError as error:
             raise SideroomError(f"{error} Add --force to replace it.") from None
         if isinstance(to, ToFile):
-            self.output.tell(f"Wrote {path}: {done.range}, {counted(done.rows, 'row')}.")
+            self.output.tell(f"Wrote {path} as {form}: {done.range}, {counted(done.rows, 'row')}.")
 
     async def run_export(self) -> None:
         await self._write_out(self.core.export, self.options.segment)

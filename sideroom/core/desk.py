@@ -8,13 +8,12 @@ import orjson
 from sideroom.core import access, files, lifecycle
 from sideroom.core.records import Json
 from sideroom.core.storage.store import Store
-from sideroom.core.text import storable
 
 _LAST = "last"
 
 
 def note(store: Store, conversation: str) -> Json:
-    """A conversation's `draft`, `seen` rows, `segment` and `position`, where there are any."""
+    """A conversation's draft, the place it was left at, and how many rows were `seen`."""
     try:
         found = orjson.loads((store.home.desk / f"{conversation}.json").read_bytes())
     except (OSError, orjson.JSONDecodeError):
@@ -23,12 +22,11 @@ def note(store: Store, conversation: str) -> Json:
 
 
 def leave_note(store: Store, /, conversation: str, **fields: Any) -> None:
-    if "draft" in fields:
-        fields["draft"] = storable(fields["draft"])
     before = note(store, conversation)
-    if before | fields != before and store.log(conversation).path.exists():
+    after = orjson.dumps(before | fields)
+    if after != orjson.dumps(before) and store.log(conversation).path.exists():
         files.make_folder(store.home.desk)
-        files.replace(store.home.desk / f"{conversation}.json", [orjson.dumps(before | fields)])
+        files.replace(store.home.desk / f"{conversation}.json", [after])
 
 
 def rows_seen(store: Store) -> dict[str, int]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from sideroom.core import (
     access,
+    activity,
     branches,
     catalog,
     desk,
@@ -162,6 +163,9 @@ class Sideroom:
 
     def changes(self, conversation: str) -> AsyncIterator[reading.Look]:
         return reading.changes(self._store, conversation)
+
+    def activity(self) -> AsyncIterator[None]:
+        return activity.anywhere(self._store)
 
     def follow(self, conversation: str) -> AsyncIterator[Row | LiveReply]:
         return reading.follow(self._store, conversation)

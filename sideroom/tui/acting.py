@@ -60,12 +60,11 @@ class ActingScreen(Screen[None], Generic[T]):
         if isinstance(event, events.Key):
             key = event.character if event.is_printable and event.character else event.key
             key = "space" if key == " " else key
-            if candidates := self.app.keymap.candidates(key, typing=self.typing):
-                facts = self.facts()
-                for action in candidates:
-                    if action.applies(facts):
-                        await self.perform(action.id)
-                        return True
+            keymap, typing = self.app.keymap, self.typing
+            may_act = keymap.candidates(key, typing=typing)  # most keys need no look at the facts
+            if may_act and (action := keymap.action_for(key, self.facts(), typing=typing)):
+                await self.perform(action)
+                return True
         return isinstance(self.focused, Editor | Input) and await enter(self.focused, event)
 
     async def perform(self, action: str) -> None:
@@ -123,16 +122,16 @@ class ActingScreen(Screen[None], Generic[T]):
     def show_hints(self) -> None:
         if not self.is_attached:
             return
-        hints: dict[str, list[Part]] = {}
-        for action in self.applicable():
-            name = self.hint_for(action)
-            key = self.app.keymap.key_for(action.id, typing=self.typing)
+        shown: list[list[Part]] = []
+        facts = self.facts()
+        for action in ACTIONS.values():
+            name = action.applies(facts) and self.hint_for(action)
+            key = name and self.app.keymap.key_for(action.id, typing=self.typing, facts=facts)
+            if not key:
+                continue
             short = key.replace("ctrl+", "^").replace("escape", "esc").replace("backspace", "⌫")
-            if name and key and short not in hints:
-                parts = (short, "bold $footer-key-foreground"), (f" {name}", MUTED)
-                hints[short] = [Part(text, style, action.id) for text, style in parts]
-                hints[short].append(Part("  "))
-        shown = list(hints.values())
+            parts = (short, "bold $footer-key-foreground"), (f" {name}", MUTED)
+            shown.append([*(Part(text, style, action.id) for text, style in parts), Part("  ")])
         room = (self.hints.size.width or self.app.size.width - 2) + 2
         while len(shown) > 3 and sum(map(width_of, shown)) > room:
             shown.remove(min(shown[:-1], key=lambda hint: self.importance(hint[0].action)))
@@ -143,12 +142,16 @@ class ActingScreen(Screen[None], Generic[T]):
 
     def importance(self, action: str) -> int:
         """In a narrow window, the footer gives up the least important hints first."""
-        dispensable = ("record", "summary", "relay", "search", "branch", "to_transcript")
+        dispensable = ("record", "summary", "palette", "branch_here", "to_transcript", "search")
         return dispensable.index(action) if action in dispensable else len(dispensable)
 
     def on_bar_pressed(self, message: Bar.Pressed) -> None:
         message.stop()
-        self.app.call_later(self.perform, message.action)
+        self.app.call_later(self._perform_if_it_applies, message.action)
+
+    async def _perform_if_it_applies(self, action: str) -> None:
+        if self.is_active and ACTIONS[action].applies(self.facts()):
+            await self.perform(action)
 
     def on_descendant_focus(self) -> None:
         self.show_hints()
@@ -160,8 +163,8 @@ class ActingScreen(Screen[None], Generic[T]):
         if isinstance(self.focused, Editor):
             self.focused.type("\n")
 
-    def do_editor(self) -> None:
+    async def do_editor(self) -> None:
         from sideroom.tui import desktop
 
         if isinstance(field := self.focused, Editor):
-            field.value = desktop.edit_outside(self.app, field.value)
+            field.value = await desktop.edit_outside(self.app, field.value)

@@ -19,7 +19,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     "Writing": (
         Action("send", "enter", "Send the message", "talk !reading"),
         Action("new_line", "ctrl+j, shift+enter", "New line", "multiline"),
-        Action("stop", "escape", "Stop the reply", "talk replying", "Stop"),
+        Action("stop", "escape", "Stop the reply", "stoppable !summary_view", "Stop"),
         Action("cancel_edit", "escape", "Give up the edit", "editing", "Cancel edit"),
         Action("editor", "ctrl+g", "Write in $EDITOR", "multiline"),
         Action("older_message", "up", "Recall an earlier message", "may_recall"),
@@ -36,7 +36,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("back", "ctrl+o, backspace", "Go back", "way_back", "Back"),
         Action("relay", "ctrl+r, r", "Relay a text to a room", "talk", "Relay"),
         Action("discard", "f8, d", "Discard this chat", "talk chat active", "Discard"),
-        Action("undo", "f9, u", "Undo the discard", "undo", "Undo"),
+        Action("undo", "f9, u", "Undo the discard or the archiving", "undo", "Undo"),
         Action("branches", "w", "Open a branch that left from here", "has_branches"),
         Action("relay_source", "l", "Open this relay's source", "on_relay", "Source"),
     ),
@@ -61,7 +61,8 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     "The conversation": (
         Action("summary", "s", "Read the summary", "compacted !summary_view", "Summary"),
         Action("correct", "e", "Correct the summary", "summary_view active", "Correct"),
-        Action("compact", "f4", "Compact now", "talk active rows !compacting"),
+        Action("catch_up", "f4", "Agree to a long catch-up", "asking"),
+        Action("compact", "f4", "Compact now", "talk active rows !compacting !asking"),
         Action("rename", "f2", "Rename", "named"),
         Action("model", "f3, m", "Choose or set up a model", "talk"),
         Action("system_prompt", "t", "Change the system prompt", "talk"),

@@ -6,7 +6,7 @@ import sys
 from functools import partial
 from typing import Self
 
-from textual import events
+from textual import constants, events
 from textual.app import App
 from textual.message import Message
 from textual.notifications import SeverityLevel
@@ -73,19 +73,28 @@ class SideroomApp(App[None], inherit_bindings=False):
     def on_ready(self) -> None:
         gc.freeze()  # what start-up made stays for good, so no collection need look at it
         gc.enable()
-        self.ask_for_plain_kitty_keys()
-        self.app_resume_signal.subscribe(self, lambda _: self.ask_for_plain_kitty_keys())
+        self._plain_kitty_keys()
+        self.app_resume_signal.subscribe(
+            self, lambda _: self.call_after_refresh(self._plain_kitty_keys)
+        )
 
-    def ask_for_plain_kitty_keys(self) -> None:
-        """The protocol's first level tells shift+enter from enter, and leaves text as text."""
-        if sys.__stderr__ and os.name == "posix" and not self.is_headless:
-            sys.__stderr__.write("\x1b[>1u")
+    def _plain_kitty_keys(self) -> None:
+        """Lower the Kitty keyboard protocol to the level that tells shift+enter from enter.
+
+        At Textual's level, five syllables from an input method are too long for its parser.
+        """
+        wanted = os.name == "posix" and not (self.is_headless or constants.DISABLE_KITTY_KEY)
+        if wanted and sys.__stderr__:
+            sys.__stderr__.write("\x1b[=1;1u")
             sys.__stderr__.flush()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.app_focus = True
             if isinstance(self.screen, ActingScreen) and await self.screen.take(event):
+                return
+            if isinstance(event, events.Key) and event.key == "ctrl+c":
+                self.tell(f"{self.keymap.key_for('quit', typing=True)} quits.")
                 return
         await super().on_event(event)
 

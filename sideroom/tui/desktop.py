@@ -1,5 +1,6 @@
 """The things outside the terminal: the user's editor and the system's clipboard."""
 
+import asyncio
 import os
 import shlex
 import subprocess
@@ -16,22 +17,24 @@ if TYPE_CHECKING:
     from sideroom.tui.app import SideroomApp
 
 
-def edit_outside(app: "SideroomApp", text: str) -> str:
+async def edit_outside(app: "SideroomApp", text: str) -> str:
+    """Replies go on being logged meanwhile, and are drawn afterwards."""
     default = "notepad" if os.name == "nt" else "vi"
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or default
     with TemporaryDirectory(prefix="sideroom-") as folder:
         path = Path(folder, "message.md")
-        path.write_text(text, "utf-8")
+        await asyncio.to_thread(path.write_text, text, "utf-8")
         try:
-            with app.suspend():
-                failure = _run(editor, path)  # an exception here would leave the app suspended
+            with app.batch_update(), app.suspend():
+                # It reports and does not raise: an exception would leave the app suspended.
+                failure = await asyncio.to_thread(_run, editor, path)
         except SuspendNotSupported:
             failure = "this terminal cannot run it"
-        if failure:
-            raise SideroomError(
-                f"Your text is as it was: the editor “{editor}” failed ({failure})."
-            )
-        return path.read_text("utf-8-sig", "replace").removesuffix("\n")
+        app.refresh(layout=True)
+        edited = await asyncio.to_thread(path.read_text, "utf-8-sig", "replace")
+    if failure and edited == text:
+        raise SideroomError(f"The editor “{editor}” failed ({failure}). Your text is as it was.")
+    return edited.removesuffix("\n")
 
 
 def _run(editor: str, path: Path) -> str | None:

@@ -44,6 +44,8 @@ class Keymap:
                 f"In [keys], “{one_line(name, 40)}” is not an action. See `sideroom keys`."
             )
         self.keys = {name: _parse(name, chosen.get(name, ACTIONS[name].keys)) for name in ACTIONS}
+        if "accept" not in chosen:  # whoever gives enter to new lines must still be able to save
+            self.keys["accept"] = list(dict.fromkeys(self.keys["accept"] + self.keys["send"]))
         self._actions: dict[str, list[Action]] = {}
         for name in sorted(ACTIONS, key=lambda name: name not in chosen):
             for key in self.keys[name]:
@@ -54,9 +56,15 @@ class Keymap:
             return []
         return self._actions.get(key.translate(_LETTER_OF).lower(), [])
 
-    def key_for(self, action: str, *, typing: bool = False) -> str:
+    def action_for(self, key: str, facts: set[str], *, typing: bool) -> str | None:
+        found = self.candidates(key, typing=typing)
+        return next((action.id for action in found if action.applies(facts)), None)
+
+    def key_for(self, action: str, *, typing: bool = False, facts: set[str] | None = None) -> str:
         """The first key that works just now. Outside a text field, a letter is the handiest."""
         usable = [key for key in self.keys[action] if not (typing and is_typed(key))]
+        if facts is not None:
+            usable = [key for key in usable if self.action_for(key, facts, typing=typing) == action]
         return next((key for key in usable if len(key) == 1), usable[0] if usable else "")
 
     def markdown(self) -> Iterator[str]:

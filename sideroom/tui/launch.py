@@ -1,6 +1,8 @@
 """Starts the app with its first screen already read, so that the first paint is the real one."""
 
+import asyncio
 import os
+import signal
 
 from sideroom.core.crashes import explain
 from sideroom.core.errors import SideroomError
@@ -9,16 +11,16 @@ from sideroom.tui.keymap import Keymap
 
 
 async def launch(core: Sideroom, conversation: str | None, at: str | None) -> None:
-    # Textual reads these as it is imported. Its own Kitty keyboard mode drops long texts that an
-    # input method commits (see `SideroomApp.ask_for_plain_kitty_keys`), and at 60 frames a second
-    # a key that is typed during a reply waits up to 17 ms for its turn.
-    os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
+    # At Textual's usual 60 frames a second, a key typed during a reply waits 17 ms for its turn.
     os.environ.setdefault("TEXTUAL_FPS", "500")
     keymap = Keymap(core.config.keys)
 
     from sideroom.tui.app import SideroomApp
 
     app = await SideroomApp.at(core, keymap, conversation, at)
+    if os.name == "posix":
+        for ending in (signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(ending, app.exit)
     await app.run_async()
     if app.failure:
         raise SideroomError(explain(app.failure))

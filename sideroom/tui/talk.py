@@ -1,6 +1,7 @@
 """One conversation's turns in this window. They go on while another conversation is shown."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import NamedTuple, Protocol
@@ -9,6 +10,7 @@ from sideroom.core.crashes import explain
 from sideroom.core.errors import NoModelError
 from sideroom.core.facade import Sideroom
 from sideroom.core.records import Listener, LiveReply, Progress
+from sideroom.tui.conversation.pad import Pad
 
 
 class Outgoing(NamedTuple):
@@ -17,12 +19,10 @@ class Outgoing(NamedTuple):
 
 
 class Audience(Protocol):
-    def talk_sent(self, talk: "Talk", text: str) -> None: ...
+    def talk_dequeued(self, talk: "Talk", unsent: list[str]) -> None: ...
     def talk_streamed(self, talk: "Talk") -> None: ...
     def talk_changed(self, talk: "Talk", *, rows: bool = False) -> None: ...
-    def talk_failed(self, talk: "Talk", message: str, remedy: str = "") -> None: ...
-    def talk_returned(self, talk: "Talk", texts: list[str]) -> None: ...
-    def agrees_to(self, requests: int) -> Awaitable[bool]: ...
+    def talk_failed(self, talk: "Talk", message: str, *remedies: str) -> None: ...
 
 
 class Talk(Listener):
@@ -30,7 +30,11 @@ class Talk(Listener):
         self.conversation = conversation
         self.queue: list[Outgoing] = []  # not yet in the log
         self.reply: LiveReply | None = None
+        self.pad = self.stored_pad = Pad()
         self.lacked_model = False
+        self.asks_for = 0  # the requests that a catch-up needs, while it waits for a yes
+        self.ended_at = 0.0
+        self._agreed = asyncio.Event()
         self._core = core
         self._audience = audience
         self._waiting = False
@@ -83,16 +87,19 @@ class Talk(Listener):
             if self.lacked_model:
                 self._audience.talk_failed(self, "Kept, but no model is set up to answer.", "model")
             elif self._accepted:
-                self._audience.talk_failed(self, f"{explain(error)} Your message is kept.", "again")
+                self._audience.talk_failed(
+                    self, f"{explain(error)} Your message is kept.", "again", "model"
+                )
             else:
                 self._audience.talk_failed(self, explain(error))
         finally:
             unsent = [outgoing.text for outgoing in self.queue if outgoing.text]
             self.queue.clear()
+            self.ended_at = time.monotonic()
             self._turns = self.reply = self._progress = None
             self._waiting = self._accepted = False
             self._audience.talk_changed(self, rows=True)
-            self._audience.talk_returned(self, unsent)
+            self._audience.talk_dequeued(self, unsent)
 
     def _take(self, outgoing: Outgoing) -> Awaitable[object]:
         if outgoing.replaces:
@@ -107,7 +114,7 @@ class Talk(Listener):
                 with suppress(asyncio.CancelledError):
                     await work()
             except Exception as error:
-                self._audience.talk_failed(self, f"Not compacted. {explain(error)}")
+                self._audience.talk_failed(self, f"While compacting: {explain(error)}")
             self._compaction = self._progress = None
             self._audience.talk_changed(self)
 
@@ -118,7 +125,8 @@ class Talk(Listener):
         self._audience.talk_changed(self)
 
     def accepted(self) -> None:
-        self._audience.talk_sent(self, self.queue.pop(0).text)
+        self.queue.pop(0)
+        self._audience.talk_dequeued(self, [])
         self._accepted, self._waiting = True, False
         self._audience.talk_changed(self, rows=True)
 
@@ -137,4 +145,14 @@ class Talk(Listener):
         self._audience.talk_failed(self, message, "again")
 
     async def confirm(self, requests: int) -> bool:
-        return await self._audience.agrees_to(requests)
+        self.asks_for = requests
+        self._agreed.clear()
+        self._audience.talk_changed(self)
+        try:
+            return await self._agreed.wait()
+        finally:
+            self.asks_for = 0
+            self._audience.talk_changed(self)
+
+    def agree(self) -> None:
+        self._agreed.set()

@@ -15,7 +15,7 @@ class Visit(NamedTuple):
     look: Look
     segment: str
     page: Page
-    draft: str = ""
+    note: Json
     position: Position | None = None
     cursor: str | None = None
 
@@ -33,7 +33,7 @@ async def prepare(
 ) -> Visit:
     """At a row, in the first of the segments that holds it; or else where it was left."""
     look, note = await core.look(conversation), await core.note(conversation)
-    visit = Visit(look, segment or CURRENT, Page([], 0, -1, CURRENT), str(note.get("draft", "")))
+    visit = Visit(look, segment or CURRENT, Page([], 0, -1, CURRENT), note)
     if at:
         for key in (visit.segment, RECORD):
             try:

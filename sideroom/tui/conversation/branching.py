@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from sideroom.core import times
 from sideroom.core.errors import SideroomError
 from sideroom.core.records import Conversation, Relayed, Row, Source, size_label
+from sideroom.tui.conversation.header import moment
 from sideroom.tui.conversation.part import ScreenPart
 
 if TYPE_CHECKING:
@@ -28,9 +28,9 @@ class Branching(ScreenPart):
         }
         return {fact for fact, holds in facts.items() if holds}
 
-    async def enter(self, branch: str) -> None:
+    async def enter(self, branch: str, *, reading: bool = False) -> None:
         self._made_here.add(branch)
-        await self.screen.open(branch)
+        await self.screen.open(branch, reading=reading)
 
     async def do_branch(self) -> None:
         await self.enter(await self.core.branch(self.id))
@@ -138,7 +138,5 @@ class Branching(ScreenPart):
 
     def _describe(self, branch: Conversation) -> str:
         left_at = branch.source and branch.source.left_at
-        when = (
-            f"left {times.local(left_at, self.core.config.zone):%d %b %H:%M} · " if left_at else ""
-        )
+        when = f"left {moment(left_at, self.core.config.zone)} · " if left_at else ""
         return f"{when}{branch.own:,} own"

@@ -125,5 +125,6 @@ class Browsing(ScreenPart):
     async def do_rooms(self) -> None:
         from sideroom.tui.screens.rooms import RoomsScreen
 
+        self.screen.banner.clear()
         await self.screen.writing.save()
         await self.screen.ask(await RoomsScreen.read(self.core, self.id))

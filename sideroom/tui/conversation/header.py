@@ -19,6 +19,12 @@ def colour(conversation: Conversation) -> str:
     return _KINDS[conversation.kind_name][1]
 
 
+def moment(stamp: str, zone: times.Zone) -> str:
+    when = times.local(stamp, zone)
+    year = "" if when.year == times.today(zone).year else f" {when.year}"
+    return f"{when.day} {when:%b}{year} {when:%H:%M}"
+
+
 def lines(
     conversation: Conversation, model: ModelStatus | None, view: str, zone: times.Zone, width: int
 ) -> list[Line]:
@@ -51,10 +57,7 @@ def _origin(conversation: Conversation, zone: times.Zone) -> list[Part]:
         return [Part("private: no link back", MUTED)]
     if source.title is None:
         return [Part("its source is gone", MUTED)]
-    when = ""
-    if source.left_at:
-        moment = times.local(source.left_at, zone)
-        when = f", {moment.day} {moment:%b %H:%M}"
+    when = f", {moment(source.left_at, zone)}" if source.left_at else ""
     return [Part(f"from {one_line(source.title, 32)}{when}", MUTED, "back")]
 
 
@@ -81,7 +84,8 @@ def _meter(conversation: Conversation, model: ModelStatus | None) -> list[Part]:
     share = model.share_used(conversation)
     filled = min(round(share * METER_CELLS), METER_CELLS)
     about = "" if model.window_is_known else "~"
-    meter = f"{'▰' * filled}{'▱' * (METER_CELLS - filled)} {about}{share:.0%}"
+    figure = "over full" if share > 1 else f"{about}{share:.0%}"
+    meter = f"{'▰' * filled}{'▱' * (METER_CELLS - filled)} {figure}"
     return [
         Part(f"  {one_line(model.name, 28)}", MUTED, "model"),
         Part(" · context ", MUTED, "usage"),

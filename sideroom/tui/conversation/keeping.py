@@ -103,8 +103,12 @@ class Keeping(ScreenPart):
 
             await self.screen.ask(SetupScreen(), self._choose_model)
             return
+        if self.screen.talk.asks_for:
+            await self.screen.talk.stop(compaction_too=True)
         await self._change(model=key)
         self.screen.banner.clear()
         self.screen.start(self.screen.meet_model, "model")
         if self.screen.talk.lacked_model:
             self.screen.talk.send(Outgoing(""))
+        else:
+            await self.screen.writing.offer_again()

@@ -4,28 +4,32 @@ import asyncio
 from contextlib import suppress
 
 from sideroom.core.errors import SideroomError
-from sideroom.core.records import Row
+from sideroom.core.records import Json, Row
 from sideroom.tui import visit
+from sideroom.tui.conversation.pad import Pad
 from sideroom.tui.conversation.part import ScreenPart
-from sideroom.tui.talk import Outgoing
+from sideroom.tui.talk import Outgoing, Talk
+from sideroom.tui.widgets.composer import Written
 
 SAVE_AFTER_SECONDS = 0.25
 
 
 class Writing(ScreenPart):
-    editing: Row | None = None
-    _set_aside = ""  # the draft, while the composer holds an edit
     _recalled: tuple[Row, ...] = ()
     _recalled_text = ""
     _save_timer: asyncio.TimerHandle | None = None
+
+    @property
+    def editing(self) -> str | None:
+        return self.screen.talk.pad.editing
 
     def facts(self) -> set[str]:
         composer = self.screen.composer
         if self.screen.focused is not composer:
             return set()
         # Once the user changes a recalled message or moves in it, the arrows are the text's again.
-        recalling = self._recalled and composer.cursor_at_end_of_text
-        recalling = recalling and composer.text == self._recalled_text
+        unmoved = self._recalled and composer.cursor_at_end_of_text
+        recalling = unmoved and composer.text == self._recalled_text
         facts = {
             "editing": self.editing,
             "recalling": recalling,
@@ -33,12 +37,28 @@ class Writing(ScreenPart):
         }
         return {fact for fact, holds in facts.items() if holds}
 
-    def begin(self, draft: str) -> None:
-        self.editing, self._set_aside, self._recalled = None, "", ()
-        # The note holds the queue too, in case of a crash; here, the queue is still alive.
-        for outgoing in self.screen.talk.queue:
-            draft = draft.removeprefix(outgoing.text).removeprefix("\n\n")
-        self.screen.composer.value = draft
+    def begin(self, note: Json) -> None:
+        """Take up the stored draft, unless this window has a newer one."""
+        talk, stored = self.screen.talk, Pad.from_note(note)
+        if talk.pad == talk.stored_pad != stored and not talk.queue:
+            talk.pad, talk.stored_pad = stored.given_back(stored.queued), stored
+        self._show(talk.pad)
+
+    def pad_of(self, talk: Talk) -> Pad:
+        if talk is self.screen.talk:
+            talk.pad = talk.pad._replace(written=self.screen.composer.written)
+        talk.pad = talk.pad._replace(queued=tuple(each.text for each in talk.queue if each.text))
+        return talk.pad
+
+    def _show(self, pad: Pad) -> None:
+        self.screen.talk.pad, self._recalled = pad, ()
+        self.screen.composer.written = pad.written
+        self.screen.show_state()
+
+    def give_back(self, talk: Talk, texts: list[str]) -> None:
+        talk.pad = self.pad_of(talk).given_back(texts)
+        if talk is self.screen.talk:
+            self._show(talk.pad)
 
     def save_soon(self) -> None:
         if self._save_timer is None:
@@ -47,21 +67,22 @@ class Writing(ScreenPart):
             )
 
     async def save(self) -> None:
-        """A full disk is told of when a message is sent, and not at every key."""
         if self._save_timer:
             self._save_timer.cancel()
             self._save_timer = None
         screen = self.screen
-        typed = screen.composer.value
-        untouched_edit = self.editing and typed == self.editing.content
-        texts = [outgoing.text for outgoing in screen.talk.queue]
-        texts += [self._set_aside, "" if untouched_edit else typed]
-        note = {"draft": "\n\n".join(filter(None, texts)), "seen": self.conversation.rows}
+        place: Json = {"seen": self.conversation.rows}
         if screen.view != "summary":
-            note |= visit.bookmark(screen.view, screen.transcript.position)
-        screen.drafts[self.id] = str(note["draft"])
-        with suppress(SideroomError):
-            await self.core.leave_note(self.id, **note)
+            place |= visit.bookmark(screen.view, screen.transcript.position)
+        await self.store(screen.talk, place)
+
+    async def store(self, talk: Talk, place: Json | None = None) -> None:
+        """Only a draft that has changed here is written, so another window's is left alone."""
+        pad = self.pad_of(talk)
+        note = (place or {}) | ({} if pad == talk.stored_pad else pad.to_note())
+        with suppress(SideroomError):  # a full disk is told of at sending, not at every key
+            await self.core.leave_note(talk.conversation, **note)
+            talk.stored_pad = pad
 
     async def do_send(self) -> None:
         screen, text = self.screen, self.screen.composer.value
@@ -69,8 +90,8 @@ class Writing(ScreenPart):
             return
         replaces = None
         screen.banner.clear()
-        if editing := self.editing:
-            conversation, row = await self.core.place_for_version(self.id, editing.id, "edit")
+        if self.editing:
+            conversation, row = await self.core.place_for_version(self.id, self.editing, "edit")
             self.do_cancel_edit()
             await self._move_to(conversation)
             replaces = row.id
@@ -79,31 +100,37 @@ class Writing(ScreenPart):
         screen.talk.send(Outgoing(text, replaces))
         await screen.show_newest()
 
-    async def _move_to(self, conversation: str) -> None:
+    async def _move_to(self, conversation: str, *, reading: bool = False) -> None:
         if conversation != self.id:
-            await self.screen.branching.enter(conversation)
+            await self.screen.branching.enter(conversation, reading=reading)
             self.screen.say("That was an earlier turn, so this is a branch from there.")
 
     async def do_stop(self) -> None:
-        await self.screen.talk.stop()
+        talk = self.screen.talk
+        await talk.stop(compaction_too=not talk.replying)
+        self.screen.set_focus(self.screen.composer)
+
+    def do_catch_up(self) -> None:
+        self.screen.talk.agree()
 
     async def do_edit(self) -> None:
-        pointed = await self.pointed_at()
-        row = (
-            pointed if pointed.role == "user" else await self.core.earlier_message(self.id, pointed)
-        )
+        row: Row | None = await self.pointed_at()
+        if row and row.role != "user":
+            row = await self.core.earlier_message(self.id, row)
         if row is None:
             raise SideroomError("There is no message of yours up to here.")
-        composer = self.screen.composer
-        self._set_aside = self._set_aside if self.editing else composer.value
-        self.editing, composer.value = row, row.content
-        self.screen.set_focus(composer)
-        self.screen.show_state()
+        pad = self.pad_of(self.screen.talk)
+        self._show(
+            Pad(
+                Written().holding(row.content),
+                row.id,
+                pad.set_aside if pad.editing else pad.written,
+            )
+        )
+        self.screen.set_focus(self.screen.composer)
 
     def do_cancel_edit(self) -> None:
-        self.screen.composer.value = self._set_aside
-        self.editing, self._set_aside = None, ""
-        self.screen.show_state()
+        self._show(Pad(self.screen.talk.pad.set_aside))
 
     async def do_again(self) -> None:
         at = self.cursor.id if self.cursor else None
@@ -112,6 +139,18 @@ class Writing(ScreenPart):
         self.screen.talk.send(Outgoing(""))
         await self.screen.show_newest()
 
+    async def offer_again(self) -> None:
+        """Say so if the last reply was cut short or never came, as after a crash."""
+        here = self.id
+        look = await self.core.look(here)
+        newest = (await self.core.page(here, limit=1)).rows
+        idle = not (look.live or self.screen.talk.replying or self.screen.banner.display)
+        if newest and idle and here == self.id and not newest[0].borrowed:
+            if newest[0].interrupted:
+                self.screen.say("The last reply was interrupted.", "again")
+            elif newest[0].role == "user":
+                self.screen.say("Your last message has no reply.", "again")
+
     async def do_previous_version(self) -> None:
         await self._step(-1)
 
@@ -119,12 +158,10 @@ class Writing(ScreenPart):
         await self._step(1)
 
     async def _step(self, step: int) -> None:
-        before = self.id
-        conversation, version = await self.core.step_version(
-            before, (await self.pointed_at()).id, step
-        )
-        await self._move_to(conversation)
-        if conversation == before:
+        here, row = self.id, await self.pointed_at()
+        conversation, version = await self.core.step_version(here, row.id, step)
+        await self._move_to(conversation, reading=True)
+        if conversation == here:
             await self.screen.show_view(self.screen.view, at=version)
 
     async def do_older_message(self) -> None:

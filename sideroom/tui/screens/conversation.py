@@ -1,6 +1,7 @@
 """The one screen that shows a conversation. Changing conversations changes only what it holds."""
 
 import asyncio
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -26,6 +27,7 @@ from sideroom.tui.widgets.bar import Bar, plain
 from sideroom.tui.widgets.composer import Composer
 
 OWN_REPLY_PAUSE_SECONDS = 1.0
+REACTION_SECONDS = 0.6
 
 
 class ConversationScreen(ActingScreen[None]):
@@ -38,12 +40,11 @@ class ConversationScreen(ActingScreen[None]):
         self.view = first.segment  # "current", "record" or "summary"
         self.segment = first.page.segment
         self.model: ModelStatus | None = None
-        self.drafts: dict[str, str] = {}  # in case the disk has no room for them
         self._notes = ("", "")
         self.header = Bar(id="header")
         self.transcript = Transcript()
         self.banner = Banner(id="banner")
-        self.composer = Composer("Write a message")
+        self.composer = Composer()
         self.talks = Talks(self)
         self.writing = Writing(self)
         self.branching = Branching(self)
@@ -61,8 +62,7 @@ class ConversationScreen(ActingScreen[None]):
 
     def on_mount(self) -> None:
         self.set_focus(self.composer)
-        self.writing.begin(self._first.draft)
-        self.show_state()
+        self.writing.begin(self._first.note)
         self.call_after_refresh(self._settle_in)
 
     def performers(self) -> Iterable[object]:
@@ -78,6 +78,8 @@ class ConversationScreen(ActingScreen[None]):
             "compacted": here.compacted,
             "summary_view": self.view == "summary",
             "replying": self.talk.replying,
+            "stoppable": self.talk.replying or self.talk.asks_for,
+            "asking": self.talk.asks_for,
             "compacting": self.talk.compacting,
             "versions": cursor and cursor.version[1] > 1,
             "selection": self.selections,
@@ -89,8 +91,15 @@ class ConversationScreen(ActingScreen[None]):
     async def take(self, event: events.Key | events.Paste) -> bool:
         if isinstance(event, events.Paste):
             self.set_focus(self.composer)
+        elif event.key == "escape" and self._meant_to_stop():
+            return True
         self.writing.save_soon()
         return await super().take(event)
+
+    def _meant_to_stop(self) -> bool:
+        """An escape just after a reply's end must not turn the next letters into commands."""
+        just_ended = time.monotonic() - self.talk.ended_at < REACTION_SECONDS
+        return just_ended and self.typing and not (self.talk.replying or self.writing.editing)
 
     async def open(
         self,
@@ -108,7 +117,7 @@ class ConversationScreen(ActingScreen[None]):
             self.model = self.core.models.status_at_once(arriving.look.conversation.model)
         self.banner.clear()
         self._show(arriving)
-        self.writing.begin(self.drafts.get(conversation, arriving.draft))
+        self.writing.begin(arriving.note)
         self.set_focus(self.transcript if reading or segment == RECORD else self.composer)
         self.call_after_refresh(self._settle_in)
 
@@ -117,6 +126,8 @@ class ConversationScreen(ActingScreen[None]):
         self.start(self.meet_model, "model")
         if self.conversation.state != "active" and not self.banner.display:
             self.say(f"This is {self.conversation.state}, so it takes no messages.", "restore")
+        else:
+            self.start(self.writing.offer_again, "offer")
 
     async def show_view(
         self, segment: str | None, at: str | None = None, like: Position | None = None
@@ -174,6 +185,10 @@ class ConversationScreen(ActingScreen[None]):
             top = f"Summary of everything earlier · {first}{key('summary')} read it"
             top += f" · {key('record')} browse the record"
         empty = f"Write below and press {key('send')}. {key('help', typing=True)} shows the keys."
+        invitation = "Write a message"
+        if self.focused is self.transcript:
+            invitation = f"Letters are commands now. {key('to_composer')} to write"
+        self.composer.placeholder = invitation.replace("[", "\\[")
         if self._notes != (notes := (top, empty)):
             self._notes = notes
             self.transcript.set_notes(*notes)
@@ -189,11 +204,12 @@ class ConversationScreen(ActingScreen[None]):
         if labels != (composer.border_title or "", composer.border_subtitle or ""):
             composer.border_title, composer.border_subtitle = map(plain, labels)
         self._show_notes()
+        self.talks.show_question()
         self.show_hints()
 
-    def say(self, message: str, remedy: str = "", *, trouble: bool = False) -> None:
-        key = self.app.keymap.key_for(remedy, typing=True) if remedy else ""
-        self.banner.say(message, remedy, key, trouble=trouble)
+    def say(self, message: str, *remedies: str, trouble: bool = False) -> None:
+        keys = {remedy: self.app.keymap.key_for(remedy, typing=True) for remedy in remedies}
+        self.banner.say(message, keys, trouble=trouble)
 
     async def read_again(self) -> None:
         with suppress(SideroomError):  # whatever stopped the reply has been told already
@@ -238,7 +254,6 @@ class ConversationScreen(ActingScreen[None]):
             self.show_state()
 
     async def wind_down(self) -> None:
-        await self.writing.save()
         await self.talks.wind_down()
 
     def on_resize(self) -> None:

@@ -35,8 +35,6 @@ class HelpScreen(Dialog[None]):
         for group, actions in GROUPS.items():
             lines.append(plain(f"\n{group}", "bold"))
             for action in actions:
-                keys = "  ".join(
-                    self.app.keymap.keys[action.id]
-                )
+                keys = "  ".join(self.app.keymap.keys[action.id])
                 lines.append(plain(keys.ljust(KEYS_WIDTH), "$primary") + plain(action.title))
         yield VerticalScroll(Static(Content("\n").join(lines)))

@@ -39,9 +39,16 @@ class TextPrompt(Prompt):
         self._given_up = field.value
         return field
 
+    def _may_leave(self) -> bool:
+        unchanged, self._given_up = self.field.value == self._given_up, self.field.value
+        if not unchanged:
+            self.say("Press that key once more to give up your changes.", "$text-warning")
+        return unchanged
+
     async def do_close(self) -> None:
-        if self.field.value == self._given_up:
+        if self._may_leave():
             await super().do_close()
-        else:
-            self._given_up = self.field.value
-            self.say("Close once more to give up your changes.", "$text-warning")
+
+    def do_quit(self) -> None:
+        if self._may_leave():
+            self.app.do_quit()

@@ -1,17 +1,31 @@
 """Writing a relay. The model may draft it; only the user sends it."""
 
-from collections.abc import Iterable
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
 from textual.widget import Widget
 
 from sideroom.core.errors import SideroomError
-from sideroom.core.records import Conversation, Relayed
+from sideroom.core.records import Conversation, Listener, Relayed
 from sideroom.core.text import one_line
 from sideroom.tui.screens.dialog import Dialog
 from sideroom.tui.screens.picker import Option, Picker
+from sideroom.tui.screens.question import Question
 from sideroom.tui.widgets.bar import MUTED, Bar, Line, Part
 from sideroom.tui.widgets.editor import Editor
+
+
+class _Asking(Listener):
+    def __init__(self, screen: "RelayScreen") -> None:
+        self._screen = screen
+
+    async def confirm(self, requests: int) -> bool:
+        text = f"A draft from so many turns needs about {requests:,} requests to the model."
+        question = Question("Draft it?", text, "Draft it")
+        await self._screen.ask(question)
+        return await asyncio.shield(question.decided)
 
 
 class RelayScreen(Dialog[Relayed]):
@@ -47,23 +61,27 @@ class RelayScreen(Dialog[Relayed]):
     def facts(self) -> set[str]:
         return super().facts() | {"relaying", self._source.kind}
 
-    async def do_relay_room(self) -> None:
+    async def do_relay_room(self, then: Callable[[], Awaitable[None]] | None = None) -> None:
+        async def aim(room: Conversation) -> None:
+            self._aim(room)
+            if then:
+                await then()
+
         options = [Option(room, room.title, room.counts()[0]) for room in self._rooms]
-        await self.ask(Picker("Relay to", options), self._aim)
+        await self.ask(Picker("Relay to", options), aim)
 
     def do_draft(self) -> None:
         self.say("The model is drafting…")
         self.start(self._draft, "draft")
 
     async def _draft(self) -> None:
-        listener = self.app.main.talks.asking()
-        draft = await self.core.draft_relay(self._source.id, listener)
+        draft = await self.core.draft_relay(self._source.id, _Asking(self))
         self._editor.value = "\n\n".join(filter(None, [self._editor.value.rstrip(), draft]))
         self.say("A draft: change what you like, then send it.")
 
     async def do_accept(self, *, then_discard: bool = False) -> None:
         if self._room is None:
-            await self.do_relay_room()
+            await self.do_relay_room(partial(self.do_accept, then_discard=then_discard))
             return
         text, source = self._editor.value, self._source.id
         sent = await self.core.relay(source, text, self._room.id, then_discard=then_discard)

@@ -42,6 +42,7 @@ class RoomsScreen(Listing[None]):
         self._seen = seen
         self._at = at
         self._in_trash = False
+        self._put_away: list[str] = []
         self._narrowed_by = ""
         self._previewed: Conversation | None = None
         self._title = Bar(id="header")
@@ -71,6 +72,8 @@ class RoomsScreen(Listing[None]):
     def facts(self) -> set[str]:
         facts = super().facts() | {"list", "place", "closes"}
         self.on_input_changed()
+        if self._put_away and not self._in_trash:
+            facts.add("undo")
         if self.choices.current:
             facts |= {"named", self.selected.kind, self.selected.state}
         return facts
@@ -131,8 +134,19 @@ class RoomsScreen(Listing[None]):
 
     async def _read_again(self, keep: str | None = None) -> None:
         states = catalog.PUT_AWAY if self._in_trash else catalog.ACTIVE
-        self._tree = catalog.nested(await self.core.conversations(states))
-        self._list(keep, self.choices.index)
+        conversations = await self.core.conversations(states)
+        self._seen = await self.core.rows_seen()
+        if states == (catalog.PUT_AWAY if self._in_trash else catalog.ACTIVE):
+            self._tree = catalog.nested(conversations)
+            current = self.choices.current
+            self._list(keep or (current and current[1].id), self.choices.index)
+
+    def on_mount(self) -> None:
+        self.start(self._follow, "follow")
+
+    async def _follow(self) -> None:
+        async for _ in self.core.activity():
+            await self._read_again()
 
     def on_input_changed(self) -> None:
         if self._narrowed_by != self.field.value:
@@ -173,7 +187,8 @@ class RoomsScreen(Listing[None]):
 
     async def do_trash(self) -> None:
         self._in_trash = not self._in_trash
-        self.choices.index, self.field.value = 0, ""
+        self.field.value = ""
+        self.choices.show([])
         await self._read_again()
 
     async def do_rename(self) -> None:
@@ -194,8 +209,13 @@ class RoomsScreen(Listing[None]):
         await self.app.main.talks.of(chosen.id).stop(compaction_too=True)
         await (self.core.archive if chosen.kind == "room" else self.core.discard)(chosen.id)
         did = "Archived" if chosen.kind == "room" else "Discarded"
-        self.app.tell(f"{did} “{chosen.title}”. {self.app.keymap.key_for('trash')} shows it.")
+        self._put_away.append(chosen.id)
+        self.app.tell(f"{did} “{chosen.title}”.")
         await self._read_again()
+
+    async def do_undo(self) -> None:
+        await self.core.restore(restored := self._put_away.pop())
+        await self._read_again(restored)
 
     async def do_restore(self) -> None:
         chosen = self.selected
@@ -214,7 +234,7 @@ class RoomsScreen(Listing[None]):
 
         async def purge() -> None:
             await self.core.purge(chosen.id)
-            self.app.main.drafts.pop(chosen.id, None)
+            self._put_away.clear()
             await self._read_again()
 
         question = Question("Delete for good?", text, "Delete it")

@@ -12,6 +12,8 @@ from sideroom.tui.transcript.lines import Line, Span, clean, wrap
 # What a click on a span does, if it is not a link.
 CHOOSE, FOLD, NOTE, FOLLOW = "choose", "fold", "note", "follow"
 
+_PLUMBING = ("id", "name", "step", "offset", "extra")  # of a tool use
+
 ROLE_STYLES = {
     "user": "primary",
     "assistant": "",
@@ -30,7 +32,7 @@ def label(row: Row, when: datetime | None, width: int, *, detailed: bool) -> lis
     for mark in _marks(row):
         spans += [Span(" · ", "muted"), mark]
     *lines, last = wrap(spans, width)
-    for detail in _details(row) if detailed else ():
+    for detail in _details(row, when) if detailed else ():
         if cell_len(f"{last.text} · {detail}") <= width:
             last = Line((*last.spans, Span(f" · {detail}", "muted")))
     return [*lines, last]
@@ -67,7 +69,7 @@ def workings(row: Row) -> str:
     """The reasoning and the tool uses in full."""
     parts = [row.reasoning.strip()] if row.reasoning else []
     for use in row.tool_uses:
-        fields = (item for item in use.items() if item[0] not in ("id", "name"))
+        fields = (item for item in use.items() if item[0] not in _PLUMBING)
         described = (f"  {name}: {_plain(value)}" for name, value in fields)
         parts.append("\n".join([_tool_name(use), *described]))
     return "\n\n".join(parts)
@@ -100,7 +102,9 @@ def _marks(row: Row) -> Iterator[Span]:
         yield Span("On Air", "error")
 
 
-def _details(row: Row) -> Iterator[str]:
+def _details(row: Row, when: datetime | None) -> Iterator[str]:
+    if when:
+        yield f"{when.day} {when:%b %Y}"
     if row.model:
         yield _short(row.model, 40)
     if usage := row.usage:

@@ -70,7 +70,7 @@ class Bar(Widget):
     def on_click(self, event: events.Click) -> None:
         event.stop()
         x, y = event.get_content_offset_capture(self)
-        if not 0 <= y < len(self._lines):
+        if event.chain > 1 or not 0 <= y < len(self._lines):  # a double click acts once
             return
         left, right = self._lines[y]
         start = self.size.width - width_of(right)

@@ -5,6 +5,8 @@ import re
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
+from textual.geometry import Region
+from textual.strip import Strip
 from textual.widgets import Input, TextArea
 
 from sideroom.core.text import one_line, printable, storable
@@ -28,6 +30,10 @@ class Editor(TextArea):
         self.replace(with_plain_breaks(text), (0, 0), self.document.end)
         self.move_cursor(self.document.end)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        _place_cursor(self)
+        return super().render_lines(crop)
+
     def get_line(self, line_index: int) -> Text:
         line = _CONTROL.sub(lambda found: printable(found[0]), self.document.get_line(line_index))
         return Text(line, end="", no_wrap=True)
@@ -37,6 +43,18 @@ class Editor(TextArea):
 
     def paste(self, text: str) -> None:
         self.type(with_plain_breaks(text))
+
+
+class _Field(Input):
+    def render_lines(self, crop: Region) -> list[Strip]:
+        _place_cursor(self)
+        return super().render_lines(crop)
+
+
+def _place_cursor(field: Editor | Input) -> None:
+    """An input method draws its unfinished syllable at the terminal's own cursor."""
+    if field.screen.is_active and field.screen.focused is field:
+        field.app.cursor_position = field.cursor_screen_offset
 
 
 def with_plain_breaks(text: str) -> str:
@@ -69,6 +87,6 @@ async def enter(field: Editor | Input, event: events.Key | events.Paste) -> bool
 
 
 def line_field(value: str = "", placeholder: str = "", *, password: bool = False) -> Input:
-    field = Input(printable(value), printable(placeholder), password=password)
+    field = _Field(printable(value), printable(placeholder), password=password)
     field.cursor_blink = False
     return field
