@@ -12,7 +12,9 @@ from sideroom.core.records import Json, Listener, LiveReply
 from sideroom.core.storage.store import Store
 from sideroom.core.text import MAX_ROW_BYTES
 
-FRAME_SECONDS = 1 / 30
+FRAME_SECONDS = 1 / 20
+GATHER_SECONDS = 0.02
+IDLE_SECONDS = 0.0005  # a longer gap between deltas means that none were waiting
 SYNC_SECONDS = 0.25
 MAX_CHARACTERS = MAX_ROW_BYTES // 4  # in any script, so that the row can be imported again
 
@@ -78,6 +80,7 @@ class Recorder:
         self, stream: AsyncGenerator[Event, None], news: asyncio.Event
     ) -> list[Event]:
         others: list[Event] = []
+        last = time.monotonic()
         async with aclosing(stream):
             async for event in stream:
                 if isinstance(event, Text | Reasoning):
@@ -88,6 +91,10 @@ class Recorder:
                     news.set()
                 else:
                     others.append(event)
+                # Waking for a delta costs more than handling it, so a few are left to gather.
+                if time.monotonic() - last > IDLE_SECONDS and not others:
+                    await asyncio.sleep(GATHER_SECONDS)
+                last = time.monotonic()
         return others
 
     async def _flush(self) -> None:

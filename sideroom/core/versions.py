@@ -12,7 +12,9 @@ _EXCHANGE_ROLES = ("user", "assistant")
 def is_replaceable(view: View, row: Row) -> bool:
     """Whether the row belongs to the last exchange, and is still live."""
     exchange = [each for each in ranges.last_exchange(view) if each.role in _EXCHANGE_ROLES]
-    return not row.compacted and row.id in [each.id for each in exchange[:1] + exchange[-1:]]
+    return (
+        row.id in [each.id for each in exchange[:1] + exchange[-1:]] and not exchange[0].compacted
+    )
 
 
 def switch(view: View, old: Row, new_end: str) -> list[Json]:

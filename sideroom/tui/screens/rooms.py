@@ -25,6 +25,7 @@ from sideroom.tui.widgets.editor import line_field
 
 Item = tuple[int, Conversation]
 
+WIDE = 110
 PREVIEW_ROWS = 8
 COPIES_TO_NAME = 8
 MAX_INDENT = 6
@@ -33,7 +34,6 @@ MAX_INDENT = 6
 class RoomsScreen(Listing[None]):
     CSS_PATH = "rooms.tcss"
     AUTO_FOCUS = "Input"
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]  # noqa: RUF012
     CHOOSE = "open"
 
     def __init__(self, conversations: list[Conversation], seen: dict[str, int], at: str) -> None:
@@ -50,6 +50,7 @@ class RoomsScreen(Listing[None]):
         self.choices = Choices(self._draw, lines=2)
         self._preview = Transcript(id="preview")
         self._preview.can_focus = False
+        self._panes = Container(self.choices, self._preview, id="panes")
 
     @classmethod
     async def read(cls, core: Sideroom, at: str) -> Self:
@@ -65,9 +66,13 @@ class RoomsScreen(Listing[None]):
 
     def compose(self) -> ComposeResult:
         self._list(self._at)
+        self.on_resize()
         yield from (self._title, self.field)
-        yield Container(self.choices, self._preview, id="panes")
-        yield self.hints
+        yield from (self._panes, self.hints)
+
+    def on_resize(self) -> None:
+        """Textual's breakpoints would restyle and lay out the screen twice as it opens."""
+        self._panes.set_class(self.app.size.width >= WIDE, "wide")
 
     def facts(self) -> set[str]:
         facts = super().facts() | {"list", "place", "closes"}

@@ -6,6 +6,7 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding
 from textual.geometry import Region
+from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widgets import Input, TextArea
 
@@ -15,6 +16,8 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Editor(TextArea):
+    _restyled = True
+
     def __init__(self, text: str = "", placeholder: str = "") -> None:
         super().__init__(with_plain_breaks(text), highlight_cursor_line=False)
         self.set_reactive(TextArea.cursor_blink, False)  # a blink would repaint an idle window
@@ -31,8 +34,14 @@ class Editor(TextArea):
         self.move_cursor(self.document.end)
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        """TextArea works its colours out again for every paint, a third of a key's cost."""
         _place_cursor(self)
-        return super().render_lines(crop)
+        restyled, self._restyled = self._restyled, False
+        return super().render_lines(crop) if restyled else ScrollView.render_lines(self, crop)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._restyled = True
 
     def get_line(self, line_index: int) -> Text:
         line = _CONTROL.sub(lambda found: printable(found[0]), self.document.get_line(line_index))
