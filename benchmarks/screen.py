@@ -1,5 +1,6 @@
 """Every feature, from the key to the screen."""
 
+from itertools import count
 from time import perf_counter
 
 from benchmarks import corpus
@@ -27,6 +28,8 @@ STREAM_LAG = Measure("last delta to the screen", "echo")
 RESIZE = Measure("resize", "resize")
 IDLE = Measure("idle CPU", "idle", unit="%", ceiling=1)
 
+_questions = count(1)
+
 IN_ROOM = Showing(f"ROOM  {ROOM}", NEWEST, without="branch begins here")
 SEARCH_IS_EMPTY = Showing("Type to search")
 
@@ -45,9 +48,9 @@ def echo(trial, letters=keys.LETTERS):
     samples = {trial.floor: trial.sheet.floor["echo"], trial.app: trial.sheet.samples[ECHO]}
     for terminal in samples:
         terminal.time(ANCHOR, Showing(ANCHOR))
-    for count, key in enumerate(letters, 1):
+    for typed, key in enumerate(letters, 1):
         for terminal, taken in samples.items():
-            taken.append(terminal.time(key, Showing(ANCHOR + letters[:count])))
+            taken.append(terminal.time(key, Showing(ANCHOR + letters[:typed])))
 
 
 def page(trial):
@@ -118,7 +121,8 @@ def search(trial, queries=corpus.QUERIES):
 def _ask(trial, answer):
     """Gives the time of Enter."""
     trial.bench.model.script.append(answer)
-    trial.app.time(pasted(f"{ANCHOR} And then?"), Showing(f"{ANCHOR} And then?"))
+    question = f"And then, for time {next(_questions)}?"  # an earlier run's may be on the screen
+    trial.app.time(pasted(question), Showing(question))
     trial.app.settle()
     pressed = trial.app.press(ENTER)
     while answer.asked_at is None:

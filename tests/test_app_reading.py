@@ -62,7 +62,7 @@ async def test_jumping_to_a_date(core, home):
     async with window(core, room) as app:
         await app.press("tab", "g", *"3/4/26", "enter")
         await app.sees("is not a date")
-        await app.press("ctrl+u", *"2026-3-5", "enter")
+        await app.press("ctrl+u", *"2026년 3월 5일", "enter")
         await app.sees(days[3])
         assert app.app.main.transcript.cursor_row.content == days[3]
 

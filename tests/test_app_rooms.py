@@ -64,6 +64,14 @@ async def test_the_list_follows_other_processes_and_undoes_its_own_discard(core)
         await app.sees("· Chat", "From elsewhere")
 
 
+async def test_a_long_list_is_whole_by_the_first_key(core, monkeypatch):
+    monkeypatch.setattr("sideroom.tui.screens.rooms.FIRST_LISTED", 2)
+    oldest, *_, newest = [await core.create(f"Chat {name}", "chat") for name in "ABCD"]
+    async with window(core, newest) as app:
+        await app.press("ctrl+l", "down", "down", "down", "enter")
+        assert app.here == oldest
+
+
 async def test_a_new_chat_is_named_by_its_first_message_and_can_be_made_a_room(core):
     async with window(core, await core.create("R")) as app:
         await app.press("ctrl+l", "ctrl+t")

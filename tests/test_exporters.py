@@ -4,7 +4,7 @@ from itertools import islice, repeat
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -174,3 +174,34 @@ def test_no_text_becomes_markup(parts):
     assert not {"script", "img"} & set(page.tags)
     assert not {"onclick", "src"} & {name for name, _ in page.attributes}
     assert page.source.count("</title>") == 1
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "```",
+                "```py",
+                "````",
+                "~~~",
+                "  ```",
+                "- ```",
+                "> x",
+                "<div>",
+                "<!--",
+                "x",
+                "",
+                "\r```",
+            ]
+        ),
+        max_size=9,
+    )
+)
+@settings(max_examples=500)
+def test_no_mix_of_fences_swallows_the_next_row(lines):
+    rows = [
+        Row(str(n), None, "user", text, "2026-11-11T02:18:00.000000Z")
+        for n, text in enumerate(["\n".join(lines), "after"])
+    ]
+    written = b"".join(render("md", HEADING, rows)).decode()
+    assert MarkdownIt().render(written).endswith("<p>after</p>\n")

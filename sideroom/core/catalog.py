@@ -2,8 +2,11 @@
 
 from collections.abc import Collection
 from datetime import date
-from sqlite3 import Connection, Row
+from sqlite3 import Connection
+from typing import Any
 from unicodedata import normalize
+
+import orjson
 
 from sideroom.core import access, times, tokens
 from sideroom.core import conversation_ranges as ranges
@@ -19,55 +22,44 @@ PUT_AWAY: tuple[State, ...] = ("discarded", "archived")
 MATCHES_TO_NAME = 5
 
 _DESCRIBE = """
-SELECT this.*, source.title AS source_title,
-    (SELECT created_at FROM rows WHERE conversation = source.key AND id = this.source_turn)
-        AS left_at,
-    (SELECT count(*) FROM relays WHERE relays.source = this.id AND NOT relays.borrowed) AS relayed,
+SELECT this.id, this.title, this.kind, this.state, this.private,
+    this.system, this.model, this.created_at, this.updated_at, this.rows,
+    this.borrowed, this.relays,
+    (SELECT count(*) FROM relays WHERE relays.source = this.id AND NOT relays.borrowed),
     (SELECT count(*) FROM conversations AS branch
         WHERE (branch.source_id = this.id OR branch.room_id = this.id)
-        AND branch.state = 'active' AND branch.kind = 'chat') AS branches
+        AND branch.state = 'active' AND branch.kind = 'chat'),
+    this.notices, this.held, this.on_air, this.broadcasts, this.scale,
+    this.source_id, this.source_row, this.room_id, this.source_turn, source.title,
+    (SELECT created_at FROM rows WHERE conversation = source.key AND id = this.source_turn)
 FROM conversations AS this LEFT JOIN conversations AS source ON source.id = this.source_id
+WHERE this.id IN (SELECT value FROM json_each(?))
 """
 
 
-def _select(db: Connection, clauses: str, *values: str) -> list[Row]:
-    cursor = db.cursor()
-    cursor.row_factory = Row
-    return cursor.execute(_DESCRIBE + clauses, values).fetchall()
-
-
-def _conversation(found: Row, head: Place) -> Conversation:
-    link = ("source_id", "source_row", "room_id", "source_turn", "source_title", "left_at")
+def _conversation(found: tuple[Any, ...], head: Place) -> Conversation:
+    """By position, since a list of thousands would spend most of its time looking up names."""
+    name, title, kind, state, private, system, model, created_at, updated_at, rows = found[:10]
+    borrowed, relays, relayed, branches, notices, held, on_air, broadcasts, scale = found[10:19]
+    source = Source(*found[19:]) if found[19] else None
+    size = round((head.tokens + tokens.estimate(system)) * scale)
     return Conversation(
-        id=found["id"],
-        title=found["title"],
-        kind=found["kind"],
-        state=found["state"],
-        private=bool(found["private"]),
-        source=Source(*(found[name] for name in link)) if found["source_id"] else None,
-        system=found["system"],
-        model=found["model"],
-        created_at=found["created_at"],
-        updated_at=found["updated_at"],
-        rows=found["rows"],
-        live=head.live,
-        own=head.own,
-        borrowed=found["borrowed"],
-        relays=found["relays"],
-        relayed=found["relayed"],
-        branches=found["branches"],
-        notices=found["notices"],
-        held=found["held"],
-        on_air=bool(found["on_air"]),
-        broadcasts=found["broadcasts"],
-        compacted=head.summary is not None,
-        tokens=round((head.tokens + tokens.estimate(found["system"])) * found["scale"]),
-    )
+        name, title, kind, state, bool(private), source, system, model, created_at, updated_at,
+        rows, head.live, head.own, borrowed, relays, relayed, branches, notices, held,
+        bool(on_air), broadcasts, head.summary is not None, size,
+    )  # fmt: skip
+
+
+def _described(db: Connection, conversations: list[str]) -> list[Conversation]:
+    heads = ranges.head_places(db, conversations)
+    found = {
+        each[0]: each for each in db.execute(_DESCRIBE, [orjson.dumps(conversations).decode()])
+    }
+    return [_conversation(found[each], heads.get(each, ABOVE_ROOT)) for each in conversations]
 
 
 def described(view: View) -> Conversation:
-    (found,) = _select(view.db, "WHERE this.id = ?", view.entry.id)
-    return _conversation(found, ranges.place(view))
+    return _described(view.db, [view.entry.id])[0]
 
 
 def describe(store: Store, conversation: str) -> Conversation:
@@ -75,19 +67,26 @@ def describe(store: Store, conversation: str) -> Conversation:
         return described(view)
 
 
-def listing(store: Store, states: Collection[State] = ACTIVE) -> list[Conversation]:
-    """The conversations in these states, the most recently written first."""
+def listing(
+    store: Store, states: Collection[State] = ACTIVE, limit: int = -1
+) -> list[Conversation]:
+    """The conversations in these states, the most recently written first.
+
+    A limit goes to rooms first and then to branches, as the top of a nested list does.
+    """
     access.refresh(store)
     for refusal in list(store.refused.values()):
         store.warn_once(str(refusal))
     with store.index.snapshot() as db:
-        heads = ranges.head_places(db)
-        found = _select(db, "WHERE this.ready ORDER BY this.updated_at DESC, this.id")
-    return [
-        _conversation(each, heads.get(each["id"], ABOVE_ROOT))
-        for each in found
-        if each["state"] in states
-    ]
+        chosen = db.execute(
+            """SELECT id FROM (
+                SELECT id, updated_at FROM conversations
+                WHERE ready AND state IN (SELECT value FROM json_each(?))
+                ORDER BY kind = 'room' DESC, room_id IS NULL, updated_at DESC, id LIMIT ?
+            ) ORDER BY updated_at DESC, id""",
+            (orjson.dumps(list(states)).decode(), limit),
+        )
+        return _described(db, [each for (each,) in chosen])
 
 
 def nested(conversations: list[Conversation]) -> list[tuple[int, Conversation]]:

@@ -11,6 +11,8 @@ from datetime import date
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
+import orjson
+
 from sideroom.core import times
 from sideroom.core.errors import NotFoundError, SideroomError
 from sideroom.core.records import TURN_ROLES, Page, Row
@@ -59,12 +61,14 @@ def place(view: View, row_id: str | None = None) -> Place:
     return found
 
 
-def head_places(db: Connection) -> dict[str, Place]:
-    """`place` for every conversation that has rows, in one query."""
+def head_places(db: Connection, conversations: list[str]) -> dict[str, Place]:
+    """`place` for each of these conversations that has rows, in one query."""
     columns = ", ".join(f"rows.{name}" for name in Place._fields)
     found = db.execute(
         f"SELECT conversations.id, {columns} FROM conversations CROSS JOIN rows"
         " ON rows.conversation = conversations.key AND rows.id = head WHERE depth IS NOT NULL"
+        " AND conversations.id IN (SELECT value FROM json_each(?))",
+        [orjson.dumps(conversations).decode()],
     )
     return {values[0]: Place(*values[1:]) for values in found}
 
@@ -168,7 +172,7 @@ def segment(view: View, key: str, zone: times.Zone) -> Span:
 
 
 def _day(text: str) -> date:
-    parts = re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text.strip())
+    parts = re.fullmatch(r"(\d{4})[-/.년] ?(\d\d?)[-/.월] ?(\d\d?)[.일]?", text.strip())
     try:
         day = date(*map(int, parts.groups())) if parts else date.fromisoformat(text)
         if 1900 < day.year < 3000:

@@ -13,7 +13,7 @@ from sideroom.core.storage.store import Store
 from sideroom.core.text import MAX_ROW_BYTES
 
 FRAME_SECONDS = 1 / 20
-GATHER_SECONDS = 0.02
+GATHER_SECONDS = 0.015
 IDLE_SECONDS = 0.0005  # a longer gap between deltas means that none were waiting
 SYNC_SECONDS = 0.25
 MAX_CHARACTERS = MAX_ROW_BYTES // 4  # in any script, so that the row can be imported again

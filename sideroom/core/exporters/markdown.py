@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from sideroom.core.exporters import Heading
@@ -25,7 +25,10 @@ _CLOSING = (
 )
 _MARKUP = re.compile(r"[\\`*\[\]<~]|&(?=#?\w+;)|#$|(?<![^\W_])_|_(?![^\W_])")
 # The blocks that a blank line does not end.
-_LASTING_BLOCK = re.compile(r"```|~~~|<(?:[!?]|pre|script|style|textarea)", re.IGNORECASE)
+_LASTING_BLOCK = re.compile(r"```|~~~|<(?i:[!?]|pre|script|style|textarea)")
+# Nearly all code is fenced like this, which is seen to be closed without the slow parser.
+_PLAIN_FENCE = re.compile(r"^```\w*\n(?:(?!```|\r)[^\n]|\n(?!```))*+\n```$", re.MULTILINE)
+_DOUBTFUL = re.compile(r"```|~~~|<")
 _HTML_ENDS = {"<!--": "-->", "<![": "]]>", "<!": ">", "<?": "?>"}
 
 
@@ -53,6 +56,7 @@ def _blocks(row: Row, heading: Heading) -> Iterator[str]:
         yield row.content + _missing_end(row.content)
 
 
+@lru_cache(maxsize=64)
 def _literal(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text, 1000))
 
@@ -63,7 +67,7 @@ def _aside(title: str, text: str) -> str:
 
 def _missing_end(text: str) -> str:
     """What closes a block that the text leaves open, and that would swallow the rows after it."""
-    if not _LASTING_BLOCK.search(text):
+    if not _LASTING_BLOCK.search(text) or not _DOUBTFUL.search(_PLAIN_FENCE.sub("", text)):
         return ""
     last = _block_parser().parse(f"{text}\n\nnext row")[-1]
     if last.type == "fence":

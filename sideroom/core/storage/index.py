@@ -14,6 +14,9 @@ from sideroom.core.storage.locks import Lock
 BUSY_SECONDS = 3600  # writers queue at our own lock, so SQLite only ever waits out a checkpoint
 _TABLES = schema.TABLES + search_index.TABLES
 _VERSION = zlib.crc32(_TABLES.encode(), schema.VERSION) >> 1
+_SETTINGS = """
+PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000;
+"""
 _NOT_DAMAGE = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -66,7 +69,7 @@ class Index:
             db = self._hold(self._open(self.path))
             try:
                 (version,) = db.execute("PRAGMA user_version").fetchone()
-                db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000")
+                db.executescript(_SETTINGS)
             except sqlite3.Error as error:
                 if not is_damage(error):
                     self._disconnect()

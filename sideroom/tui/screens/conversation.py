@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from importlib import import_module
 
 from textual import events
 from textual.app import ComposeResult
@@ -252,6 +253,8 @@ class ConversationScreen(ActingScreen[None]):
             await self.core.models.warm(self.conversation.model)
             self.model = await self.core.models.status(self.conversation.model)
             self.show_state()
+        for screen in ("rooms", "search"):  # so that they open as quickly the first time
+            await asyncio.to_thread(import_module, f"{__package__}.{screen}")
 
     async def wind_down(self) -> None:
         await self.talks.wind_down()

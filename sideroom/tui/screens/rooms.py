@@ -1,8 +1,10 @@
 """Every conversation: rooms with their branches under them, then chats; or the trash."""
 
+import asyncio
 from contextlib import suppress
 from typing import Self
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
 
@@ -26,6 +28,7 @@ from sideroom.tui.widgets.editor import line_field
 Item = tuple[int, Conversation]
 
 WIDE = 110
+FIRST_LISTED = 60
 PREVIEW_ROWS = 8
 COPIES_TO_NAME = 8
 MAX_INDENT = 6
@@ -39,6 +42,8 @@ class RoomsScreen(Listing[None]):
     def __init__(self, conversations: list[Conversation], seen: dict[str, int], at: str) -> None:
         super().__init__()
         self._tree = catalog.nested(conversations)
+        self._partial = len(conversations) == FIRST_LISTED
+        self._completing = asyncio.Lock()
         self._seen = seen
         self._at = at
         self._in_trash = False
@@ -54,7 +59,8 @@ class RoomsScreen(Listing[None]):
 
     @classmethod
     async def read(cls, core: Sideroom, at: str) -> Self:
-        return cls(await core.conversations(), await core.rows_seen(), at)
+        """Only the first screenful is read before the screen shows."""
+        return cls(await core.conversations(limit=FIRST_LISTED), await core.rows_seen(), at)
 
     @property
     def selected(self) -> Conversation:
@@ -134,7 +140,7 @@ class RoomsScreen(Listing[None]):
         index = next((n for n, (_, each) in enumerate(items) if each.id == keep), index)
         self.choices.show(items, index, empty)
         name = " TRASH AND ARCHIVE " if self._in_trash else " ROOMS "
-        count = Part(f" {counted(len(items), 'conversation')}", MUTED)
+        count = Part("" if self._partial else f" {counted(len(items), 'conversation')}", MUTED)
         self._title.show(Line([Part(name, "bold reverse $primary"), count]))
 
     async def _read_again(self, keep: str | None = None) -> None:
@@ -147,9 +153,20 @@ class RoomsScreen(Listing[None]):
             self._list(keep or (current and current[1].id), self.choices.index)
 
     def on_mount(self) -> None:
-        self.start(self._follow, "follow")
+        self.call_after_refresh(self.start, self._follow, "follow")
+
+    async def take(self, event: events.Key | events.Paste) -> bool:
+        await self._complete()
+        return await super().take(event)
+
+    async def _complete(self) -> None:
+        async with self._completing:
+            if self._partial:
+                self._partial = False
+                await self.attempt(self._read_again, self._at)
 
     async def _follow(self) -> None:
+        await self._complete()
         async for _ in self.core.activity():
             await self._read_again()
 
@@ -184,6 +201,7 @@ class RoomsScreen(Listing[None]):
         if self._in_trash:
             await self.do_trash()
             return
+        await self._complete()
         if any(each.id == self._at for _, each in self._tree):
             await self.app.main.read_again()
             await super().do_close()
