@@ -52,7 +52,7 @@ async def test_keys_in_one_burst_keep_their_order(stub, core):
     async with window(core, room) as app:
         await app.press("ctrl+t", *"abx", "backspace", "c", "enter", *"next")
         await app.sees("OK")
-        assert [row.content for row in await core.replay(app.here)][-2:] == ["abc", "OK"]
+        assert (await app.contents())[-2:] == ["abc", "OK"]
         assert (app.draft, (await core.describe(room)).rows) == ("next", 4)
 
 

@@ -17,10 +17,6 @@ def halting(*deltas):
     return Reply(list(deltas), pause_after=1, resume=threading.Event())
 
 
-async def contents(core, conversation):
-    return [row.content for row in await core.replay(conversation)]
-
-
 async def test_escape_stops_the_reply_keeps_what_came_and_stays_in_the_composer(stub, core):
     stub.script(halting("Half a", " reply"), "Whole")
     async with window(core, await core.create("R")) as app:
@@ -42,8 +38,8 @@ async def test_a_message_typed_during_a_reply_is_queued(stub, core):
         await app.sees("1 queued")
         reply.resume.set()
         await app.sees("Two")
-        await app.loses("esc Stop")
-        assert await contents(core, app.here) == ["first", "One!", "second", "Two"]
+        await app.rests()
+        assert await app.contents() == ["first", "One!", "second", "Two"]
 
 
 async def test_stopping_gives_the_queue_back(stub, core):
@@ -74,7 +70,7 @@ async def test_a_reply_goes_on_while_a_branch_is_shown_and_is_left_out_of_it(stu
         await app.type("first", "enter")
         await app.sees("One")
         await app.type("queued", "enter", *"draft", "ctrl+t")
-        assert (await contents(core, app.here), app.draft) == (["first"], "")
+        assert (await app.contents(), app.draft) == (["first"], "")
         await app.press("ctrl+o")
         await app.sees("One", "1 queued")
         assert app.draft == "draft"
@@ -101,7 +97,7 @@ async def test_a_failure_is_said_plainly_and_one_key_tries_again(stub, core):
         await app.sees("[b]bad[/x] request", "f5 Try again")
         await app.press("f5")
         await app.sees("Better")
-        assert await contents(core, app.here) == ["Hello", "Better"]
+        assert await app.contents() == ["Hello", "Better"]
 
 
 async def test_a_full_disk_keeps_the_text_in_the_composer(stub, core, monkeypatch):
@@ -117,7 +113,7 @@ async def test_a_full_disk_keeps_the_text_in_the_composer(stub, core, monkeypatc
         assert app.draft == "precious"
         await app.press("enter")
         await app.sees("OK")
-        assert await contents(core, app.here) == ["precious", "OK"]
+        assert await app.contents() == ["precious", "OK"]
 
 
 @pytest.mark.parametrize(
@@ -127,11 +123,11 @@ async def test_a_paste_is_never_sent_by_itself_and_arrives_whole(core, text):
     async with window(core, await core.create("R")) as app:
         await app.paste(text.replace("\n", "\r"))
         assert "\x1b" not in app.text
-        assert (app.draft, await contents(core, app.here)) == (text, [])
+        assert (app.draft, await app.contents()) == (text, [])
         await app.press("enter")
         await app.sees("no model is set up")
         assert "\x1b" not in app.text
-        assert await contents(core, app.here) == [text]
+        assert await app.contents() == [text]
 
 
 async def test_the_composer_grows_and_the_arrows_recall_earlier_messages(core):
@@ -162,11 +158,11 @@ async def test_editing_the_last_message_adds_a_version_to_step_between(stub, cor
         await app.sees("editing your message")
         await app.type(" again", "enter")
         await app.sees("question 001 again", "version 2/2", "OK")
-        await app.loses("esc Stop")
+        await app.rests()
         assert app.draft == "set aside"
         await app.press("tab", "end", "k", "[")
         await app.sees("answer 001", "version 1/2")
-        assert (await contents(core, app.here))[-1] == "answer 001"
+        assert (await app.contents())[-1] == "answer 001"
 
 
 async def test_editing_an_earlier_message_opens_a_branch_and_says_so(stub, core):
@@ -174,8 +170,8 @@ async def test_editing_an_earlier_message_opens_a_branch_and_says_so(stub, core)
     async with window(core, room) as app:
         await app.press("tab", "home", "e", "?", "enter")
         await app.sees("BRANCH", "earlier turn", "OK")
-        await app.loses("esc Stop")
-        assert await contents(core, app.here) == ["question 000?", "OK"]
+        await app.rests()
+        assert await app.contents() == ["question 000?", "OK"]
     assert (await core.describe(room)).rows == 6
 
 

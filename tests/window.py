@@ -76,8 +76,16 @@ class Window:
 
     async def say(self, text):
         await self.type(text, "enter")
-        await self.until(lambda: not self.app.main.talk.replying)
+        await self.rests()
         await self.sees(text)
+
+    async def rests(self):
+        """A reply is on screen a moment before it is a row."""
+        await self.until(lambda: not self.app.main.talk.replying)
+
+    async def contents(self):
+        await self.rests()
+        return [row.content for row in await self.app.core.replay(self.here)]
 
     async def click(self, text):
         await self.sees(text)
