@@ -73,6 +73,15 @@ async def test_a_drafted_relay_is_sent_only_by_the_user(stub, core):
         assert (await core.describe(app.here)).state == "active"
 
 
+async def test_a_relay_with_a_long_title_keeps_its_count_on_one_line(core):
+    room = await bring(core, exchanges(0, 1))
+    await core.relay(
+        await core.branch(room, title="A title as long as a first message makes it"), "!"
+    )
+    async with window(core, room, size=(80, 24)) as app:
+        await app.sees("makes it", "2 messages (0 own, 2 borrowed)")
+
+
 async def test_a_closed_relay_dialog_keeps_its_text(core):
     room = await bring(core, exchanges(0, 1))
     async with window(core, await core.branch(room)) as app:

@@ -28,7 +28,11 @@ def test_only_role_and_content_are_needed(file):
     room = read_one(write_lines(file, [HELLO, reply, {"role": "SUMMARY", "content": "S"}]), reading)
     assert (room.origin, room.title, room.kind, room.head) == (None, "Game room", "room", None)
     assert [row["role"] for row in room.path] == ["user", "assistant", "summary"]
-    assert [row["created_at"] for row in room.rows] == [reading.started, at(5), at(5)]
+    assert [row["created_at"] for row in room.rows] == [
+        reading.started,
+        at(5),
+        "2026-03-01T09:00:05.000100Z",
+    ]
     assert room.replay == ["S"]
     assert reading.progress() == (file.stat().st_size,) * 2
 

@@ -99,6 +99,16 @@ def replay_at(view: View, at: str | None = None) -> Iterator[Row]:
     yield from replay.beside
 
 
+def path_to(view: View, end: str | None, *, with_borrowed: bool) -> Span:
+    """Every row from the root to `end`, which need not be on the head's path any more."""
+    fork, beside = Layout(view.db, view.entry.key).way_to_path(end)
+    keys = ", ".join(map(str, beside))
+    where = f"(rows.on_path AND rows.depth <= {fork} OR rows.key IN ({keys}))"
+    if not with_borrowed:
+        where += " AND NOT rows.borrowed"
+    return Span("", "", 0, place(view, end).depth, where)
+
+
 def chained(rows: Iterable[Row], parent: str | None = None) -> Iterator[Row]:
     """A replay as a conversation of its own: one chain, with the summary as its root."""
     for each in rows:

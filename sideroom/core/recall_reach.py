@@ -10,7 +10,6 @@ from sideroom.core import conversation_ranges as ranges
 from sideroom.core.errors import SideroomError
 from sideroom.core.records import Row
 from sideroom.core.storage.journal import View
-from sideroom.core.storage.layout import Layout
 from sideroom.core.storage.search_query import Scope
 from sideroom.core.storage.store import Store
 
@@ -24,16 +23,12 @@ class Stretch(NamedTuple):
     end: str | None
     with_borrowed: bool = True  # only where the source is not reached itself
 
-    def _filter(self, view: View) -> str:
-        fork, beside = Layout(view.db, view.entry.key).way_to_path(self.end)
-        keys = ", ".join(map(str, beside))
-        on_the_way = f"(rows.on_path AND rows.depth <= {fork} OR rows.key IN ({keys}))"
-        return on_the_way if self.with_borrowed else f"{on_the_way} AND NOT rows.borrowed"
+    def _span(self, view: View) -> ranges.Span:
+        return ranges.path_to(view, self.end, with_borrowed=self.with_borrowed)
 
     def read(self, store: Store, start: int | None, *, backward: bool, limit: int) -> list[Row]:
         with access.reading(store, self.conversation) as view:
-            span = ranges.Span("", "", 0, ranges.place(view, self.end).depth, self._filter(view))
-            return list(ranges.read(view, span, start, backward=backward, limit=limit))
+            return list(ranges.read(view, self._span(view), start, backward=backward, limit=limit))
 
     def scope(self, reader: str, in_view: bool, store: Store) -> Scope:
         """Its rows that the reader's replay holds, as they are or as copies, or else the others."""
@@ -47,7 +42,7 @@ class Stretch(NamedTuple):
                 )
             )"""
         with access.reading(store, self.conversation) as view:
-            where = f"{self._filter(view)} AND {replayed} = :in_view"
+            where = f"{self._span(view).where} AND {replayed} = :in_view"
             values = {"summary": end.summary, "cut": end.cut, "in_view": in_view}
             return Scope(view.entry.key, where, values)
 

@@ -25,8 +25,8 @@ def local(stamped: str, zone: Zone) -> datetime:
     return datetime.fromisoformat(stamped).astimezone(zone)
 
 
-def just_after(stamped: str) -> str:
-    return stamp(datetime.fromisoformat(stamped) + timedelta(microseconds=1))
+def just_after(stamped: str, microseconds: int = 1) -> str:
+    return stamp(datetime.fromisoformat(stamped) + timedelta(microseconds=microseconds))
 
 
 def today(zone: Zone) -> date:

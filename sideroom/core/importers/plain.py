@@ -12,6 +12,7 @@ from sideroom.core.importers.limits import overfills_row, size_name
 from sideroom.core.importers.types import Incoming, Reading, choose_title
 from sideroom.core.records import ROLES, Json, RowData, Usage
 from sideroom.core.text import MAX_ROW_BYTES, one_line
+from sideroom.core.times import just_after
 
 _ROLES = {role: role for role in ROLES}
 _CORE_FIELDS = frozenset({"id", "parent_id", "role", "content", "created_at"})
@@ -21,6 +22,10 @@ _MAX_COUNT = 2**53
 def read(file: IO[bytes], path: Path, reading: Reading) -> Iterator[Incoming]:
     # Even one summary is a conversation: it is the whole replay after `compact --keep 0`.
     yield Incoming(None, choose_title(path.stem), "room", _rows(file, path, reading))
+
+
+# In microseconds. Search reads rows of one moment together, so they must not all share one.
+_UNTIMED_GAP = 100
 
 
 class _SeenIds:
@@ -51,6 +56,8 @@ def _rows(file: IO[bytes], path: Path, reading: Reading) -> Iterator[RowData]:
             when = data.get("created_at")
             if when is not None and when != "":
                 previous_time = read_time(when, reading.zone)
+            elif count > 1:
+                previous_time = just_after(previous_time, _UNTIMED_GAP)
             row["created_at"] = previous_time
             if row["role"] == "summary" or not _CORE_FIELDS.issuperset(data):
                 ShapeGuard().check(line)

@@ -14,6 +14,7 @@ from sideroom.core.reading import Look
 from sideroom.core.records import ModelStatus, Page
 from sideroom.tui import visit
 from sideroom.tui.acting import ActingScreen
+from sideroom.tui.actions import Action
 from sideroom.tui.conversation import header
 from sideroom.tui.conversation.banner import Banner
 from sideroom.tui.conversation.branching import Branching
@@ -65,6 +66,9 @@ class ConversationScreen(ActingScreen[None]):
         self.set_focus(self.composer)
         self.writing.begin(self._first.note)
         self.call_after_refresh(self._settle_in)
+
+    def hint_for(self, action: Action) -> str:
+        return "" if action.id == "undo" and "undo" not in self.banner.remedies else action.hint
 
     def performers(self) -> Iterable[object]:
         return (self.writing, self.branching, self.browsing, self.keeping, self, self.app)

@@ -26,7 +26,11 @@ ROLE_STYLES = {
 def label(row: Row, when: datetime | None, width: int, *, detailed: bool) -> list[Line]:
     """Who and when. The details take only the room that is left, so they never move a line."""
     target = CHOOSE if row.role == "relay" else ""
-    spans = [Span(_short(row.label), f"bold {ROLE_STYLES[row.role]}", target)]
+    style, name, above = f"bold {ROLE_STYLES[row.role]}", _short(row.label), []
+    if row.relay and cell_len(name) + len("  00:00") > width:  # its count stays on one line
+        source, size, rest = name.rpartition(row.relay.size)
+        above, name = wrap([Span(source.rstrip(" ·"), style, target)], width), size + rest
+    spans = [Span(name, style, target)]
     if when:
         spans.append(Span(f"  {when:%H:%M}", "muted"))
     for mark in _marks(row):
@@ -35,7 +39,7 @@ def label(row: Row, when: datetime | None, width: int, *, detailed: bool) -> lis
     for detail in _details(row, when) if detailed else ():
         if cell_len(f"{last.text} · {detail}") <= width:
             last = Line((*last.spans, Span(f" · {detail}", "muted")))
-    return [*lines, last]
+    return [*above, *lines, last]
 
 
 def divider(text: str, width: int, style: str = "muted", target: str = "") -> list[Line]:
