@@ -98,7 +98,7 @@ async def settled(app):
     """The picture, once nothing but the following of the log is still at work."""
     picture = None
     while True:
-        await app.until(lambda: all(w.group == "follow" or w.is_finished for w in app.app.workers))
+        await app.rests()
         await app.pilot.pause()
         last, picture = picture, app.app.export_screenshot()
         if picture == last and not highlight.wanted():

@@ -82,6 +82,9 @@ class Window:
     async def rests(self):
         """A reply is on screen a moment before it is a row."""
         await self.until(lambda: not self.app.main.talk.replying)
+        await self.until(
+            lambda: all(w.group == "follow" or w.is_finished for w in self.app.workers)
+        )
 
     async def contents(self):
         await self.rests()
