@@ -20,7 +20,7 @@ lint: .venv/.lint
 wheel: .venv/.lint
 	$(BIN)/python -m tests.check_wheel
 
-# Needs a model server of your own; see docs/architecture.md.
+# Needs a model server of your own; see docs/rooms.md.
 test-model: .venv/.test
 	$(BIN)/pytest -q -s -m real_model
 

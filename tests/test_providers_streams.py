@@ -187,3 +187,16 @@ with StubServer() as stub:
 """
     root = __file__.rpartition("tests")[0]
     subprocess.run([sys.executable, "-c", script, tmp_path / "keys.json"], check=True, cwd=root)
+
+
+async def test_a_reply_from_ollamas_imitation_is_dropped_for_one_that_cannot_be_cut(line):
+    chunk = {"system_fingerprint": "fp_ollama", "choices": [{"delta": {"content": "Cut"}}]}
+    await line.ask("openai", Reply(frames=[chunk]), "Whole", context_window=4096)
+    assert line.events[0] == Text("Whole")
+    assert (line.stub.seen[-1].path, line.stub.requests[-1]["truncate"]) == ("/api/chat", False)
+
+
+async def test_ollama_is_known_by_its_list_of_models(line):
+    line.stub.routes["/v1/models"] = {"data": [{"id": "stub", "owned_by": "library"}]}
+    await line.ask("openai", "Whole")
+    assert [request["truncate"] for request in line.stub.requests] == [False]

@@ -11,7 +11,7 @@ from sideroom.core.config import ModelConfig
 from sideroom.core.credentials import Credentials
 from sideroom.core.errors import ContextOverflowError, SideroomError
 from sideroom.core.providers import addresses
-from sideroom.core.providers.types import Event, Limits, Request
+from sideroom.core.providers.types import Event, Limits, OllamaInDisguiseError, Request
 from sideroom.core.text import storable
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class Client:
         self._loading = Lock()
         self._limits: dict[ModelConfig, Limits] = {}
         self._quirks: dict[ModelConfig, set[str]] = {}
+        self._found_to_be_ollama: set[ModelConfig] = set()
 
     def warm(self, model: ModelConfig | None = None) -> None:
         """Do the slow set-up now, in any thread; given a model, only its own, and fetch its key."""
@@ -46,6 +47,9 @@ class Client:
         if model not in self._limits:
             try:
                 self._limits[model] = await (await self._protocol(model, key)).limits()
+            except OllamaInDisguiseError:
+                self._found_to_be_ollama.add(model)
+                return await self.limits(model, key=key)
             except SideroomError:
                 return Limits(model.context_window, model.max_output_tokens)
         return self._limits[model]
@@ -54,10 +58,10 @@ class Client:
         self, model: ModelConfig, request: Request, *, key: str | None = None
     ) -> AsyncGenerator[Event, None]:
         """The reply, ending in Finish or a ModelError. Closing it early stops the model."""
+        limits = await self.limits(model, key=key)
         protocol = await self._protocol(model, key)
         from sideroom.core.providers.streaming import reply
 
-        limits = await self.limits(model, key=key)
         quirks = self._quirks.setdefault(model, set())
         try:
             async with aclosing(reply(protocol, request, limits, quirks)) as events:
@@ -66,6 +70,12 @@ class Client:
         except ContextOverflowError:
             self._limits.pop(model, None)  # the server may have restarted with another window
             raise
+        except OllamaInDisguiseError:
+            self._found_to_be_ollama.add(model)
+            self._limits.pop(model, None)
+            async with aclosing(self.stream(model, request, key=key)) as events:
+                async for event in events:
+                    yield event
 
     async def list_models(
         self, model: ModelConfig, *, key: str | None = None, limit: int = MAX_LISTED_MODELS
@@ -100,4 +110,5 @@ class Client:
             key = await asyncio.to_thread(self.credentials.key_for, model, key)
         else:
             key = self.credentials.key_for(model, key)
-        return protocol_for(model)(Server(http, model, key))
+        native = model._replace(provider="ollama") if model in self._found_to_be_ollama else model
+        return protocol_for(native)(Server(http, model, key))

@@ -7,7 +7,14 @@ from urllib.parse import quote
 
 from sideroom.core.providers import addresses, history, wire
 from sideroom.core.providers.protocol import PartialCall, Protocol, Reader, least
-from sideroom.core.providers.types import FinishReason, Limits, Message, Request, ToolCall
+from sideroom.core.providers.types import (
+    FinishReason,
+    Limits,
+    Message,
+    OllamaInDisguiseError,
+    Request,
+    ToolCall,
+)
 from sideroom.core.records import Json, Usage
 
 # OpenAI tells no window. Its current chat models all have this much; an overflow corrects the rest.
@@ -31,6 +38,8 @@ class ChunkReader(Reader):
         return super().failed(frame) or bool(choices and choices[0].get("finish_reason") == "error")
 
     def read(self, frame: Json) -> tuple[str | None, str | None]:
+        if frame.get("system_fingerprint") == "fp_ollama":  # from its very first chunk on
+            raise OllamaInDisguiseError
         if usage := frame.get("usage"):
             self.usage = Usage(
                 wire.count(usage, "prompt_tokens"),
@@ -130,6 +139,8 @@ class OpenAI(Protocol):
             window, output = (wire.count(told, f"{way}TokenLimit") for way in ("input", "output"))
             return Limits(window or None, output or None)
         entry = self._entry(await self.server.ask_if_known(self._url("/models"), self.headers))
+        if entry.get("owned_by") == "library":
+            raise OllamaInDisguiseError
         stated = [wire.count(entry, name) for name in _WINDOW_FIELDS]
         return Limits(
             least(wire.count(entry, "meta", "n_ctx"), *stated) or await llama_window(self),

@@ -57,3 +57,7 @@ Event = Text | Reasoning | ToolCall | Usage | Finish
 class Limits(NamedTuple):
     window: int | None = None
     max_output: int | None = None
+
+
+class OllamaInDisguiseError(Exception):
+    """The server is Ollama, whose OpenAI-style API cuts long prompts and cannot be told not to."""
