@@ -12,7 +12,7 @@ from sideroom.core import catalog
 from sideroom.core.errors import SideroomError
 from sideroom.core.exporting import Exported, FileExistsRefusalError, ToFile, Write, format_for
 from sideroom.core.facade import Sideroom
-from sideroom.core.records import LiveReply, Row, size_label
+from sideroom.core.records import LiveReply, Row
 from sideroom.core.text import MAX_ROW_BYTES, counted, one_line
 
 
@@ -151,8 +151,7 @@ class Commands:
         room = None if self.options.to is None else await self.core.resolve(self.options.to)
         text = _text(self.options.text)
         sent = await self.core.relay(self.id, text, room, then_discard=self.options.discard)
-        size, how = size_label(sent.own, sent.borrowed), "Held for" if sent.held else "Relayed to"
-        self.output.result(sent._asdict(), f"{how} “{one_line(sent.room_title)}”: {size}.")
+        self.output.result(sent._asdict(), sent.outcome)
 
     async def run_draft(self) -> None:
         draft = await self.core.draft_relay(self.id, self.output)

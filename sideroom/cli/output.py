@@ -102,10 +102,9 @@ class Output(Listener):
         if wait and now - last < (REDRAW_SECONDS if on_terminal else LOG_SECONDS):
             return
         self._last_progress = (progress.doing, now)
-        share = progress.done / progress.total if progress.total else 0
-        label, count = one_line(progress.doing, 40), count or f"{share:.0%}"
+        label, count = one_line(progress.doing, 40), count or f"{progress.share:.0%}"
         if on_terminal:
-            bar = ("━" * round(share * BAR_CELLS)).ljust(BAR_CELLS, "─")
+            bar = progress.bar(BAR_CELLS)
             print(f"\r{bar} {count} {label}\x1b[K", end="", file=sys.stderr, flush=True)
             self._bar_shown = True
         else:

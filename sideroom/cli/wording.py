@@ -5,10 +5,6 @@ from sideroom.core.records import Conversation, Hit, Row
 from sideroom.core.text import counted, one_line
 
 
-def when(stamp: str, zone: times.Zone) -> str:
-    return f"{times.local(stamp, zone):%Y-%m-%d %H:%M}"
-
-
 def listed(depth: int, each: Conversation) -> str:
     marks = [each.kind_name, *each.counts()] + ([each.state] if each.state != "active" else [])
     indent = "  " * min(depth - 1, 8) + "└ " if depth else ""
@@ -22,7 +18,7 @@ def described(each: Conversation, zone: times.Zone) -> str:
         "kind": each.kind_name + ("" if each.state == "active" else f", {each.state}"),
         "rows": f"{each.rows:,}",
         "live": f"{each.live:,} (about {counted(each.tokens, 'token')})",
-        "written": when(each.updated_at, zone),
+        "written": times.to_the_minute(each.updated_at, zone),
         "model": each.model or "the default",
     }
     if source := each.source:
@@ -37,7 +33,7 @@ def described(each: Conversation, zone: times.Zone) -> str:
 
 
 def heading(row: Row, zone: times.Zone) -> str:
-    return f"── {one_line(row.label)} · {when(row.created_at, zone)}"
+    return f"── {one_line(row.label)} · {times.to_the_minute(row.created_at, zone)}"
 
 
 def found(hit: Hit, text: str, zone: times.Zone) -> str:
@@ -45,4 +41,5 @@ def found(hit: Hit, text: str, zone: times.Zone) -> str:
 
     before, match, after = excerpt(hit.row.content, text, 160)
     place = f"{one_line(hit.title, 60)} · {one_line(hit.row.label)}"
-    return f"{when(hit.row.created_at, zone)} · {place} · {hit.row.id}\n  {before}{match}{after}"
+    when = times.to_the_minute(hit.row.created_at, zone)
+    return f"{when} · {place} · {hit.row.id}\n  {before}{match}{after}"

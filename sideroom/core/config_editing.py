@@ -1,7 +1,5 @@
 """Changing `config.toml` for the user, keeping their comments and layout."""
 
-import os
-import tempfile
 from collections.abc import Callable, MutableMapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +8,7 @@ import tomlkit
 from filelock import FileLock
 from tomlkit.items import InlineTable
 
+from sideroom.core import files
 from sideroom.core.config import Config, ModelConfig, parse_config, read_config_text
 from sideroom.core.errors import DiskError
 
@@ -51,21 +50,10 @@ def rewrite(path: Path, change: Callable[[str], str]) -> None:
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(path.with_name(f".{path.name}.lock"), LOCK_SECONDS, mode=0o600):
-            _replace(path.resolve(), change(read_config_text(path)))  # a link stays a link
+            text = change(read_config_text(path)).encode(errors="replace")
+            files.replace(path.resolve(), [text], sync=True)  # a link stays a link
     except OSError as error:
         raise DiskError(f"Cannot write {path}: {error.strerror or 'it is in use'}.") from None
-
-
-def _replace(path: Path, text: str) -> None:
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")  # made as 0600
-    try:
-        with os.fdopen(handle, "wb") as file:
-            file.write(text.encode(errors="replace"))
-            file.flush()
-            os.fsync(handle)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
 
 
 def _edit(path: Path, change: Callable[[Table, Config], str | None]) -> None:

@@ -18,12 +18,15 @@ def make_folder(path: Path) -> None:
         path.mkdir(mode=0o700, exist_ok=True)
 
 
-def replace(path: Path, pieces: Iterable[bytes]) -> None:
+def replace(path: Path, pieces: Iterable[bytes], *, sync: bool = False) -> None:
     """Swap the file's content in one step, so that a killed process leaves the old or the new."""
     partial = path.with_name(f"{path.name}.{os.urandom(4).hex()}.partial")
     try:
         with open(partial, "wb", opener=private) as file:
             file.writelines(pieces)
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -76,8 +76,8 @@ def _whole(arguments: Json, name: str, default: int | None = None) -> int:
 
 
 def _heading(row: Row, zone: times.Zone) -> str:
-    when = times.local(row.created_at, zone)
-    return f"#{recall_reach.number(row)} {when:%Y-%m-%d %H:%M} {_SPEAKERS.get(row.role, row.role)}"
+    when = times.to_the_minute(row.created_at, zone)
+    return f"#{recall_reach.number(row)} {when} {_SPEAKERS.get(row.role, row.role)}"
 
 
 async def _search(

@@ -259,6 +259,11 @@ class Relayed(NamedTuple):
     borrowed: int
     held: bool
 
+    @property
+    def outcome(self) -> str:
+        how = "Held for" if self.held else "Relayed to"
+        return f"{how} “{self.room_title}”: {size_label(self.own, self.borrowed)}."
+
 
 class ModelStatus(NamedTuple):
     name: str
@@ -296,6 +301,13 @@ class Progress(NamedTuple):
     doing: str
     done: int = 0
     total: int = 0  # 0 when there is nothing to count
+
+    @property
+    def share(self) -> float:
+        return self.done / self.total if self.total else 0
+
+    def bar(self, cells: int) -> str:
+        return ("━" * round(self.share * cells)).ljust(cells, "─")
 
 
 OnProgress = Callable[[Progress], None]

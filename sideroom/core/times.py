@@ -25,6 +25,10 @@ def local(stamped: str, zone: Zone) -> datetime:
     return datetime.fromisoformat(stamped).astimezone(zone)
 
 
+def to_the_minute(stamped: str, zone: Zone) -> str:
+    return f"{local(stamped, zone):%Y-%m-%d %H:%M}"
+
+
 def just_after(stamped: str, microseconds: int = 1) -> str:
     return stamp(datetime.fromisoformat(stamped) + timedelta(microseconds=microseconds))
 

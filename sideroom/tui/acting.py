@@ -111,7 +111,7 @@ class ActingScreen(Screen[None], Generic[T]):
             self.app.pop_screen()
 
     def show_progress(self, progress: Progress) -> None:
-        share = f" {progress.done / progress.total:.0%}" if progress.total else ""
+        share = f" {progress.share:.0%}" if progress.total else ""
         self.hints.show(Line([Part(f"{progress.doing}…{share}", MUTED)]))
         self.start(self._restore_hints, "progress")
 

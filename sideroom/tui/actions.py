@@ -1,5 +1,6 @@
 """The one table of actions. Keys, footers, the help, the palette and the docs all come from it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -12,6 +13,10 @@ class Action(NamedTuple):
 
     def applies(self, facts: set[str]) -> bool:
         return all((need.lstrip("!") in facts) != (need[0] == "!") for need in self.needs.split())
+
+
+def holding(facts: Mapping[str, object]) -> set[str]:
+    return {fact for fact, holds in facts.items() if holds}
 
 
 # Where two actions share a key, the first that applies has it.

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from sideroom.core.errors import SideroomError
-from sideroom.core.records import Conversation, Relayed, Row, Source, size_label
+from sideroom.core.records import Conversation, Relayed, Row, Source
+from sideroom.tui.actions import holding
 from sideroom.tui.conversation.header import moment
 from sideroom.tui.conversation.part import ScreenPart
 
@@ -26,7 +27,7 @@ class Branching(ScreenPart):
             "has_branches": self.conversation.branches,
             "on_relay": cursor and cursor.relay and cursor.relay.source_title is not None,
         }
-        return {fact for fact, holds in facts.items() if holds}
+        return holding(facts)
 
     async def enter(self, branch: str, *, reading: bool = False) -> None:
         self._made_here.add(branch)
@@ -103,15 +104,13 @@ class Branching(ScreenPart):
         await self.screen.ask(RelayScreen(self.conversation, rooms, room, text), self._relayed)
 
     async def _relayed(self, sent: Relayed) -> None:
-        how = "Held for" if sent.held else "Relayed to"
-        message = f"{how} “{sent.room_title}”: {size_label(sent.own, sent.borrowed)}."
         was_active = self.conversation.state == "active"
         await self.screen.read_again()
         if was_active and self.conversation.state == "discarded":
             await self.screen.talk.stop(compaction_too=True)
-            await self._after_discard(f"{message} The branch is discarded.")
+            await self._after_discard(f"{sent.outcome} The branch is discarded.")
         else:
-            self.screen.say(message)
+            self.screen.say(sent.outcome)
 
     async def do_relay_source(self) -> None:
         await self.follow_link(await self.pointed_at())

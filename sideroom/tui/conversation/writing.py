@@ -6,6 +6,7 @@ from contextlib import suppress
 from sideroom.core.errors import SideroomError
 from sideroom.core.records import Json, Row
 from sideroom.tui import visit
+from sideroom.tui.actions import holding
 from sideroom.tui.conversation.pad import Pad
 from sideroom.tui.conversation.part import ScreenPart
 from sideroom.tui.talk import Outgoing, Talk
@@ -35,7 +36,7 @@ class Writing(ScreenPart):
             "recalling": recalling,
             "may_recall": recalling or not composer.text,
         }
-        return {fact for fact, holds in facts.items() if holds}
+        return holding(facts)
 
     def begin(self, note: Json) -> None:
         """Take up the stored draft, unless this window has a newer one."""

@@ -14,7 +14,7 @@ from sideroom.core.reading import Look
 from sideroom.core.records import ModelStatus, Page
 from sideroom.tui import visit
 from sideroom.tui.acting import ActingScreen
-from sideroom.tui.actions import Action
+from sideroom.tui.actions import Action, holding
 from sideroom.tui.conversation import header
 from sideroom.tui.conversation.banner import Banner
 from sideroom.tui.conversation.branching import Branching
@@ -90,7 +90,7 @@ class ConversationScreen(ActingScreen[None]):
             "selection": self.selections,
         }
         always = {"talk", "place", "named", "scrolls", here.kind, here.state}
-        held = {fact for fact, holds in facts.items() if holds}
+        held = holding(facts)
         return always | held | super().facts() | self.writing.facts() | self.branching.facts()
 
     async def take(self, event: events.Key | events.Paste) -> bool:

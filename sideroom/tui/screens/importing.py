@@ -97,6 +97,4 @@ class ImportScreen(Dialog[str]):
 
     def show_progress(self, progress: Progress) -> None:
         if self._importing:
-            share = progress.done / max(progress.total, 1)
-            bar = ("━" * round(share * BAR_CELLS)).ljust(BAR_CELLS, "─")
-            self.say(f"{bar} {share:.0%} {progress.doing}")
+            self.say(f"{progress.bar(BAR_CELLS)} {progress.share:.0%} {progress.doing}")

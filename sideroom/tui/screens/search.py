@@ -52,7 +52,7 @@ class SearchScreen(Dialog[Hit], Listing[Hit]):
         if key not in self._drawn:
             before, match, after = excerpt(hit.row.content, self._found_for, key[1] - 4)
             where = f"{one_line(hit.title, 40)} · " if self._everywhere else ""
-            when = f"{times.local(hit.row.created_at, self.core.config.zone):%Y-%m-%d %H:%M}"
+            when = times.to_the_minute(hit.row.created_at, self.core.config.zone)
             self._drawn[key] = [
                 Line([Part(where + one_line(hit.row.label), MUTED)], [Part(f" {when}", MUTED)]),
                 Line([Part(before), Part(match, "bold reverse $accent"), Part(after)]),
