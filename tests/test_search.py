@@ -1,5 +1,6 @@
 import asyncio
 import json
+import random
 import sqlite3
 import threading
 import unicodedata
@@ -8,13 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+import aiosqlite
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sideroom.core.errors import NotFoundError, SideroomError
 from sideroom.core.facade import Sideroom
-from sideroom.core.storage import search_query, search_words
+from sideroom.core.matching import fold
+from sideroom.core.storage import search_index, search_query, search_sieve, signatures
 from sideroom.core.storage.search_query import Scope, statements
 
 
@@ -45,10 +48,17 @@ async def every_page(core, text, conversation, size):
     return [(hit.conversation, hit.row.id) for hit in hits]
 
 
-@pytest.fixture(params=["scan", "words"])
-def tier(request, monkeypatch):
-    if request.param == "words":
-        monkeypatch.setattr(search_query, "NEWEST_ROWS", 0)
+@pytest.fixture
+def signed(monkeypatch):
+    """Texts get their signatures at once, and even a small conversation is searched by them."""
+    monkeypatch.setattr(search_index, "MOST_UNSIGNED", 0)
+    monkeypatch.setattr(search_query, "FEW_ROWS", 0)
+
+
+@pytest.fixture(params=["unsigned", "signed"])
+def tier(request):
+    if request.param == "signed":
+        request.getfixturevalue("signed")
 
 
 @pytest.mark.usefixtures("tier")
@@ -140,6 +150,49 @@ async def test_a_purge_leaves_no_word_in_the_index(core):
     assert await found(core, "qxjk") == ["again zqxjkvw"]
 
 
+async def test_a_purge_leaves_no_bit_of_its_text_in_a_signature(core, monkeypatch):
+    monkeypatch.setattr(search_index, "MOST_UNSIGNED", 200)
+    await bring_in(core, ["before", "it"])
+    chat = await bring_in(core, ["the code is 4711", "and so on " * 9], "chat")
+
+    async def passes(text):
+        async with aiosqlite.connect(core.home.data / "index.db") as db:
+            await db.execute("DELETE FROM search_unsigned")  # never committed
+            return bool(await search_sieve.Sieve(text, db.execute_fetchall, 0, 2**62).next_slots())
+
+    assert await passes("is 4711")
+    await core.discard(chat)
+    monkeypatch.setattr(search_index, "MOST_UNSIGNED", 0)
+    await core.purge(chat)
+    assert [await passes(text) for text in ("is 4711", "before")] == [False, True]
+
+
+async def test_a_request_never_waits_for_signatures(stub, core, signed, monkeypatch):
+    room, signed_after = await core.create("Room"), []
+    sign = search_index._sign
+    monkeypatch.setattr(
+        search_index, "_sign", lambda db, texts: (signed_after.append(len(texts)), sign(db, texts))
+    )
+    await core.say(room, "heron")
+    assert signed_after == [2]
+    assert "heron" in await found(core, "heron")
+
+
+async def test_a_search_checks_few_rows_of_many(core, signed, monkeypatch):
+    """Every row has all the words, and only the oldest has one twice running."""
+    rng, phrase = random.Random(1), "and to the of it was 우리 이제 마을"
+    words = phrase.split()
+    rows = [" ".join(rng.sample(words, len(words))) + f" É {n:200}" for n in range(1400)]
+    rows = ["É was was it 마을 마을", *rows]
+    room, checked = await bring_in(core, rows), []
+    monkeypatch.setattr(search_query, "fold", lambda text: checked.append(text) or fold(text))
+    for text, hits in {"was was it": 1, "마을 마을": 1, "뷁": 0, "우을": 0, "the": 50}.items():
+        for conversation in (None, room):
+            checked.clear()
+            assert len(await core.search(text, conversation, 50)) == hits
+            assert len(checked) < 150, text
+
+
 @pytest.mark.usefixtures("tier")
 async def test_paging_goes_on_after_its_last_hit_was_purged(core):
     await bring_in(core, ["old owl"])
@@ -151,11 +204,16 @@ async def test_paging_goes_on_after_its_last_hit_was_purged(core):
 
 
 @pytest.mark.parametrize(
-    "damage", ["DROP TABLE search_lists", "DELETE FROM search_texts_data WHERE id > 10"]
+    "damage",
+    [
+        "DROP TABLE search_unsigned",
+        "DELETE FROM search_pages",
+        "DELETE FROM search_blocks",
+        "UPDATE search_blocks SET slots = '[1,'",
+    ],
 )
-async def test_a_damaged_index_heals(core, monkeypatch, damage):
-    monkeypatch.setattr(search_query, "NEWEST_ROWS", 0)
-    await bring_in(core, ["heron"])
+async def test_a_damaged_index_heals(core, signed, damage):
+    await bring_in(core, ["heron", "egret"])
     with closing(sqlite3.connect(core.home.data / "index.db")) as db, db:
         db.execute(damage)
     assert await found(core, "ero") == ["heron"]
@@ -199,16 +257,16 @@ async def test_a_cancelled_search_stops_at_once_and_leaves_no_thread(core, monke
 async def test_the_hot_statements_seek_and_never_sort(core, conversation):
     await bring_in(core, ["row"])
     sql = statements(Scope(conversation, "1", {}))
-    names = ("conversation", "like", "low", "high", "rows", "wanted", "terms", "slots")
+    names = ("conversation", "like", "high", "wanted", "slots", "addresses", "blocks")
     with closing(sqlite3.connect(core.home.data / "index.db")) as db:
         db.create_function("contains", 1, bool)
-        for statement in sql:
+        for statement in (*sql, search_sieve.BITS, search_sieve.SLOTS):
             plan = db.execute(f"EXPLAIN QUERY PLAN {statement}", dict.fromkeys(names, 1))
             steps = [step[-1] for step in plan]
             reads = [step for step in steps if step.startswith(("SCAN", "SEARCH"))]
             assert reads
             for step in reads:
-                sought = any(key in step for key in ("slot=", "slot>", "rowid="))
+                sought = any(key in step for key in ("slot=", "conversation=", "rowid="))
                 assert sought or "VIRTUAL TABLE" in step or step == "SCAN CONSTANT ROW", step
             assert statement == sql.holders or not any("TEMP B-TREE" in step for step in steps)
 
@@ -249,15 +307,13 @@ async def agrees_with_a_plain_scan(core, written, queries, size):
 
 
 @pytest.mark.parametrize(
-    ("newest", "few", "most", "longer"),
-    [(1000, 200, 3000, 40), (2, 200, 3000, 40), (0, 0, 3000, 0), (1, 1, 1, 1)],
-    ids=["newest rows", "whole words", "starts of words", "longer scans"],
+    ("unsigned", "few"),
+    [(400_000, 1000), (0, 0), (300, 0), (0, 5)],
+    ids=["unsigned", "signed", "some signed", "small conversations scanned"],
 )
 @settings(max_examples=max(settings().max_examples // 5, 1))
 @given(rooms, st.data(), st.integers(1, 6))
-def test_every_way_of_searching_agrees_with_a_plain_scan(
-    newest, few, most, longer, written, data, size
-):
+def test_every_way_of_searching_agrees_with_a_plain_scan(unsigned, few, written, data, size):
     queries = data.draw(st.lists(texts, max_size=2))
     for _ in range(4):
         text = data.draw(st.sampled_from([text for room in written for text, _ in room]))
@@ -270,7 +326,8 @@ def test_every_way_of_searching_agrees_with_a_plain_scan(
 
     with (
         TemporaryDirectory() as folder,
-        patch.multiple(search_query, NEWEST_ROWS=newest, ROWS_FOR_A_TERM=longer),
-        patch.multiple(search_words, FEW_WORDS=few, MOST_TERMS=most),
+        patch.object(search_index, "MOST_UNSIGNED", unsigned),
+        patch.object(search_query, "FEW_ROWS", few),
+        patch.multiple(signatures, BLOCK_CHARACTERS=100, OVERLAP=9, MOST_BLOCKS=9),
     ):
         asyncio.run(check(folder))

@@ -89,6 +89,7 @@ async def _on_own_connection(query: Query, index: Path) -> list[Found]:
     async def run() -> list[Found]:
         address = f"{index.as_uri()}?mode=ro"
         async with aiosqlite.connect(address, uri=True, factory=connection) as db:
+            await db.execute("BEGIN")
             return await query.run(db.execute_fetchall)
 
     running = asyncio.ensure_future(run())
@@ -107,7 +108,8 @@ def _on_this_thread(query: Query, store: Store) -> list[Found]:
         return store.index.db.execute(statement, values).fetchall()
 
     query.prepare(store.index.db)
-    return asyncio.run(query.run(fetch))
+    with store.index.snapshot():
+        return asyncio.run(query.run(fetch))
 
 
 def _hits(store: Store, found: list[Found]) -> list[Hit]:

@@ -66,6 +66,7 @@ class Applier:
         self._entry = entry
         self._layout = Layout(db, entry.key)
         self._pending: list[tuple[Any, ...]] = []
+        self._texts: list[search_index.NewRow] = []
         self._places: dict[str | None, Place | None] = {}  # of this batch's rows
         self._path_end = _NOWHERE if entry.tangled else entry.head
 
@@ -84,6 +85,7 @@ class Applier:
         if last and self._entry.tangled:
             self._untangle()
         self._flush()
+        search_index.add(self._db, self._texts)
         if self._path_end != self._entry.head:
             self._layout.mark_path(self._entry.head)
 
@@ -100,7 +102,6 @@ class Applier:
     def _flush(self) -> None:
         if self._pending:
             self._db.executemany(_INSERT, self._pending)
-            search_index.add(self._db, [(row[0], row[-1]) for row in self._pending])
             self._pending.clear()
 
     def _untangle(self, below: str | None = None) -> None:
@@ -179,6 +180,7 @@ class Applier:
         facts = (entry.key, created_at, broadcast, shell, on_path)
         text = (checksum(content, packed), packed, content)
         self._pending.append((*node, *facts, *(place or _LOOSE), *text))
+        self._texts.append((key, node.borrowed, (created_at, role, content)))
 
         entry.head = row_id
         entry.written += 1
@@ -271,7 +273,6 @@ class Applier:
         if found and found[1]:
             key, _, borrowed = found
             self._loosen(event["id"])
-            search_index.remove(self._db, key, key)
             self._db.execute("DELETE FROM rows WHERE key = ?", [key])
             self._entry.rows -= 1
             self._entry.shells -= 1
@@ -331,7 +332,7 @@ def is_shell(row: Json) -> bool:
 
 def forget(db: Connection, entry: Entry) -> None:
     """Take a whole conversation out of the index."""
-    search_index.remove(db, *key_range(entry.key))
+    search_index.remove(db, entry.key)
     db.execute("DELETE FROM rows WHERE key BETWEEN ? AND ?", key_range(entry.key))
     for table in ("held", "relays", "usage"):
         db.execute(f"DELETE FROM {table} WHERE conversation = ?", [entry.key])

@@ -156,10 +156,8 @@ class Index:
 
     def scrub(self) -> None:
         """Rewrite the file and empty its write-ahead log, so that deleted text is in neither."""
-        with self.transaction() as db:
-            search_index.scrub(db)
         with Lock(self._lock):
-            db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
+            self.db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
 
     def close(self) -> None:
         while self._connections:

@@ -1,42 +1,33 @@
 """The part of the index that search uses.
 
-Each distinct text has a slot: a number that rises with its time, so that the word index gives
-the newest first and can stop early. A borrowed copy shares the slot of the row that it copies.
+Each distinct text has a slot: a number that rises with its time, so that a search can check the
+newest first and stop early. A borrowed copy shares the slot of the row that it copies. A text
+is unsigned at first, and gets its signature once enough have gathered for a segment.
 """
 
-import os
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import filterfalse
 from sqlite3 import Connection
+from typing import NamedTuple
 
 import orjson
 
 from sideroom.core.matching import fold
-from sideroom.core.storage import search_words
+from sideroom.core.storage import signatures
 from sideroom.core.storage.schema import POSITION_BITS
 
-_TOKENIZER = "ascii tokenchars '{}'".format(search_words.MARKS.replace("'", "''"))
-
-TABLES = f"""
+TABLES = """
 CREATE TABLE search_rows (
     conversation INT, slot INT, key INT, borrowed INT, PRIMARY KEY (conversation, slot, key)
 ) WITHOUT ROWID;
 CREATE INDEX search_rows_by_slot ON search_rows (slot, borrowed);
 
-CREATE VIRTUAL TABLE search_texts USING fts5 (
-    words, content = '', detail = none, columnsize = 0,
-    tokenize = "{_TOKENIZER.replace('"', '""')}"
-);
--- Merge in small steps, never all at once: a message would have to wait for that.
-INSERT INTO search_texts (search_texts, rank) VALUES ('automerge', 8), ('crisismerge', 100);
-CREATE VIRTUAL TABLE search_terms USING fts5vocab (search_texts, row);
-
--- Every word, twice: to tell whether one is new, and in long lists that are quick to scan.
-CREATE TABLE search_words (word TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE search_lists (key INTEGER PRIMARY KEY, words BLOB);
-CREATE TABLE search_edition AS SELECT x'' AS edition;
+CREATE TABLE search_unsigned (slot INTEGER PRIMARY KEY, weight INT);
+CREATE TABLE search_segments (key INTEGER PRIMARY KEY, oldest INT, newest INT, blocks INT);
+-- The keys of these two are their segment's, and then their own number.
+CREATE TABLE search_blocks (key INTEGER PRIMARY KEY, slots TEXT);
+CREATE TABLE search_pages (key INTEGER PRIMARY KEY, bits BLOB);
 """
 
 # A slot is a tick of time, then a checksum, then a bit that says whether SQL's LIKE is not enough.
@@ -46,19 +37,38 @@ _LAST_TICK = (1 << (63 - TICK_BITS)) - 1
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 _IN_TICK = (1 << TICK_BITS) - 1
 
-_LIST_BYTES = 1 << 15
-_AT_ONCE = 2000
-_MOST_REMEMBERED = 400_000
+MOST_UNSIGNED = 400_000  # characters, which every search has to check
+_PAGE_BYTES = 8100  # just within a page of the file
+_NUMBER_BITS = 16
 
-# Words known to be in the index, for as long as it has that edition. It spares an import look-ups.
-_remembered: dict[bytes, set[bytes]] = {}
-
-
-_Text = tuple[str, str, str]
 _TEXT_IN = (
     "SELECT created_at, role, content FROM search_rows CROSS JOIN rows USING (key)"
     " WHERE slot = ? LIMIT 1"
 )
+
+
+Text = tuple[str, str, str]  # when it was written, by which role, and what
+NewRow = tuple[int, bool, Text]  # its key, and whether it is borrowed
+
+
+class Segment(NamedTuple):
+    key: int
+    newest: int
+    blocks: int
+
+    @property
+    def width(self) -> int:
+        """The bytes that hold one bit of each block."""
+        return (self.blocks + 7) // 8
+
+    def part(self, number: int) -> int:
+        """The key of one of its blocks or pages."""
+        return self.key << _NUMBER_BITS | number
+
+    def address(self, bit: int) -> tuple[int, int, int]:
+        """The page, offset and size at which a bit of the signatures is stored."""
+        page, place = divmod(bit, _PAGE_BYTES // self.width)
+        return self.part(page), place * self.width, self.width
 
 
 def confuses_like(text: str) -> bool:
@@ -71,109 +81,98 @@ def tick(created_at: str) -> int:
     return max(-_LAST_TICK, min(ticks, _LAST_TICK))
 
 
-def add(db: Connection, rows: Sequence[tuple[int, str]]) -> None:
-    """Take in new rows, as (key, content), in rising order of key."""
-    facts = db.execute(
-        "SELECT created_at, role, borrowed FROM rows WHERE key BETWEEN ? AND ?",
-        (rows[0][0], rows[-1][0]),
-    ).fetchall()
-    fresh: dict[int, _Text] = {}
-    words: dict[int, bytes] = {}
+def add(db: Connection, rows: Sequence[NewRow]) -> None:
+    if not rows:
+        return
+    new: dict[int, Text] = {}
+    folded_texts: dict[int, str] = {}
     holders = []
     (newest,) = db.execute("SELECT max(slot) FROM search_rows").fetchone()
 
-    def text_in(slot: int) -> _Text | None:
+    def text_in(slot: int) -> Text | None:
         stored = newest is not None and slot <= newest
-        return fresh.get(slot) or (db.execute(_TEXT_IN, [slot]).fetchone() if stored else None)
+        return new.get(slot) or (db.execute(_TEXT_IN, [slot]).fetchone() if stored else None)
 
-    for (key, content), (created_at, role, borrowed) in zip(rows, facts, strict=True):
+    for key, borrowed, text in rows:
+        created_at, role, content = text
         if not content or content.isspace():
             continue
-        text, written, folded = (
-            (created_at, role, content),
-            content.encode(),
-            fold(content).encode(),
-        )
-        unlike = folded != written.lower() or confuses_like(content)
+        written, folded = content.encode(), fold(content)
+        unlike = folded.encode() != written.lower() or confuses_like(content)
         checksum = zlib.crc32(written, zlib.crc32((created_at + role).encode()))
         slot = tick(created_at) << TICK_BITS | (checksum << 1 | unlike) & _IN_TICK
         while (holder := text_in(slot)) and holder != text:
             slot = slot & ~_IN_TICK | (slot + 2) & _IN_TICK
         if holder is None:
-            fresh[slot], words[slot] = text, search_words.spaced(folded)
+            new[slot], folded_texts[slot] = text, folded
         holders.append((key >> POSITION_BITS, slot, key, borrowed))
     db.executemany("INSERT INTO search_rows VALUES (?, ?, ?, ?)", holders)
-    if words:
-        _add_words(db, words)
+    if folded_texts:
+        is_awaited = len(rows) == 1 and role == "user"  # a request leaves once this is stored
+        _take(db, folded_texts, may_sign=not is_awaited)
 
 
-def _add_words(db: Connection, texts: dict[int, bytes]) -> None:
-    (edition,) = db.execute("SELECT edition FROM search_edition").fetchone()
-    known = _remembered.pop(edition, set())
-    db.executemany("INSERT INTO search_texts (rowid, words) VALUES (?, ?)", sorted(texts.items()))
-    added = db.execute(
-        "INSERT OR IGNORE INTO search_words SELECT value FROM json_each(?) RETURNING word",
-        [_learn(known, texts.values())],
+def _take(db: Connection, texts: dict[int, str], *, may_sign: bool = True) -> None:
+    weights = [(slot, signatures.weight(text)) for slot, text in texts.items()]
+    (waiting,) = db.execute("SELECT total(weight) FROM search_unsigned").fetchone()
+    if may_sign and waiting + sum(weight for _, weight in weights) > MOST_UNSIGNED:
+        unsigned = db.execute("DELETE FROM search_unsigned RETURNING slot").fetchall()
+        _sign(db, texts | _folded(db, [slot for (slot,) in unsigned]))
+    else:
+        db.executemany("REPLACE INTO search_unsigned VALUES (?, ?)", weights)
+
+
+def _folded(db: Connection, slots: list[int]) -> dict[int, str]:
+    """The texts in those of the slots that still have one."""
+    found = db.execute(
+        """SELECT value, (
+            SELECT content FROM search_rows CROSS JOIN rows USING (key) WHERE slot = wanted.value
+        ) FROM json_each(?) AS wanted""",
+        [orjson.dumps(slots).decode()],
     )
-    _list(db, [word for (word,) in added])
-    edition = _new_edition(db)
-    if len(texts) > 1 and len(known) < _MOST_REMEMBERED:  # one row is talk, not an import
-        _remembered[edition] = known
+    return {slot: fold(content) for slot, content in found if content}
 
 
-def _learn(known: set[bytes], texts: Iterable[bytes]) -> str:
-    """Add the texts' words to those known, and give the new ones as JSON."""
-    unknown = []
-    for text in texts:
-        unknown += (new := [*filterfalse(known.__contains__, text.split())])
-        known.update(new)
-    return orjson.dumps(sorted(map(bytes.decode, unknown))).decode()
+def _sign(db: Connection, texts: dict[int, str]) -> None:
+    blocks = signatures.blocks(sorted(texts.items()))
+    count = -(-len(blocks) // signatures.MOST_BLOCKS)
+    for number in range(count):
+        share = blocks[number * len(blocks) // count : (number + 1) * len(blocks) // count]
+        facts = share[0].slots[0], share[-1].slots[-1], len(share)
+        (key,) = db.execute(
+            "INSERT INTO search_segments VALUES (NULL, ?, ?, ?) RETURNING key", facts
+        ).fetchone()
+        segment = Segment(key, *facts[1:])
+        db.executemany(
+            "INSERT INTO search_blocks VALUES (?, ?)",
+            enumerate((orjson.dumps(block.slots).decode() for block in share), segment.part(0)),
+        )
+        bits = signatures.across(share, signatures.salt(key))
+        size = _PAGE_BYTES - _PAGE_BYTES % segment.width
+        pages = (bits[at : at + size] for at in range(0, len(bits), size))
+        db.executemany("INSERT INTO search_pages VALUES (?, ?)", enumerate(pages, segment.part(0)))
 
 
-def _new_edition(db: Connection) -> bytes:
-    _remembered.clear()
-    db.execute("UPDATE search_edition SET edition = ?", [edition := os.urandom(8)])
-    return edition
-
-
-def _list(db: Connection, words: Iterable[str]) -> None:
-    if joined := " ".join(words).encode():
-        last = db.execute("SELECT key, words FROM search_lists ORDER BY key DESC LIMIT 1")
-        key, listed = last.fetchone() or (0, b" ")
-        if len(listed) > _LIST_BYTES:
-            key, listed = key + 1, b" "
-        db.execute("REPLACE INTO search_lists VALUES (?, ?)", (key, listed + joined + b" "))
-
-
-def remove(db: Connection, low: int, high: int) -> None:
-    """Forget the rows with these keys, both ends included, while they are still in `rows`."""
-    theirs = "conversation = :conversation AND key BETWEEN :low AND :high"
-    names = {"conversation": low >> POSITION_BITS, "low": low, "high": high}
-    contents = db.execute("SELECT content FROM rows WHERE key BETWEEN :low AND :high", names)
-    if not any(content.strip() for (content,) in contents):
-        return  # a shell has no slot, and there may be thousands of them
-    contents.close()
-    unshared = db.execute(
-        f"""SELECT slot, (SELECT content FROM rows WHERE key = mine.key) FROM search_rows AS mine
-        WHERE {theirs} AND NOT EXISTS (
-            SELECT 1 FROM search_rows WHERE slot = mine.slot AND key NOT BETWEEN :low AND :high
-        ) GROUP BY slot""",
-        names,
+def remove(db: Connection, conversation: int) -> None:
+    """Forget a conversation's rows, and leave no bit that tells of a text that was its alone."""
+    oldest, newest = db.execute(
+        "SELECT min(slot), max(slot) FROM search_rows WHERE conversation = ?", [conversation]
+    ).fetchone()
+    db.execute("DELETE FROM search_rows WHERE conversation = ?", [conversation])
+    is_gone = "NOT EXISTS (SELECT 1 FROM search_rows WHERE slot = {})"
+    db.execute(f"DELETE FROM search_unsigned WHERE {is_gone.format('search_unsigned.slot')}")
+    around = db.execute(
+        "SELECT key FROM search_segments WHERE newest >= ? AND oldest <= ?", (oldest, newest)
     )
-    db.executemany(
-        "INSERT INTO search_texts (search_texts, rowid, words) VALUES ('delete', ?, ?)",
-        ((slot, search_words.spaced(fold(content).encode())) for slot, content in unshared),
-    )
-    db.execute(f"DELETE FROM search_rows WHERE {theirs}", names)
-
-
-def scrub(db: Connection) -> None:
-    """Leave no trace of the rows that were removed."""
-    db.execute("INSERT INTO search_texts (search_texts) VALUES ('optimize')")
-    db.execute("DELETE FROM search_words")
-    db.execute("DELETE FROM search_lists")
-    db.execute("INSERT INTO search_words SELECT term FROM search_terms WHERE doc > 0")
-    words = db.execute("SELECT word FROM search_words")
-    while some := words.fetchmany(_AT_ONCE):
-        _list(db, (word for (word,) in some))
-    _new_edition(db)
+    for (key,) in around.fetchall():
+        parts = key << _NUMBER_BITS, (key + 1 << _NUMBER_BITS) - 1
+        slots = db.execute(
+            f"""SELECT DISTINCT value, {is_gone.format("value")}
+            FROM search_blocks, json_each(slots) WHERE search_blocks.key BETWEEN ? AND ?""",
+            parts,
+        ).fetchall()
+        if any(gone for _, gone in slots):
+            db.execute("DELETE FROM search_segments WHERE key = ?", [key])
+            for table in ("search_blocks", "search_pages"):
+                db.execute(f"DELETE FROM {table} WHERE key BETWEEN ? AND ?", parts)
+            _take(db, _folded(db, [slot for slot, gone in slots if not gone]))

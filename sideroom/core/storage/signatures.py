@@ -1,0 +1,87 @@
+"""Signatures: a Bloom filter, for each block of text, of the runs of characters that it holds.
+
+A block can hold a text only if its signature has the bits of all the text's runs. Signatures are
+stored across, a segment of blocks at a time, so that one short read tells of one bit in them all.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+BLOCK_CHARACTERS = 12_000
+SIGNATURE_BITS = 1 << 17  # a full block sets a fifth to a third of them
+MOST_BLOCKS = 128  # in a segment
+
+# How many bits a run of each length sets. A short text has few runs, so each must tell more.
+_BITS_OF_A_RUN = (3, 4, 2, 1, 0, 1, 0, 1)
+_SHIFTS = (47, 35, 23, 11)
+_SALTS = 16  # so that a rare run does not share a common one's bit in every segment
+
+OVERLAP = 200  # of the pieces of a long text, and so as much of a query as can be looked up
+_CHECK_COST = 50  # of one more row in a block, in characters
+_MOST_PROBES = 32
+
+
+class Block(NamedTuple):
+    slots: list[int]
+    texts: list[str]
+
+
+def weight(text: str) -> int:
+    return len(text) + _CHECK_COST
+
+
+def blocks(texts: Iterable[tuple[int, str]]) -> list[Block]:
+    """Folded texts, each with its slot, gathered or cut into blocks of about one size."""
+    made: list[Block] = []
+    room = 0
+    for slot, text in texts:
+        start = end = 0
+        while end < len(text):
+            if room < min(len(text) - start, 2 * OVERLAP):
+                made.append(Block([], []))
+                room = BLOCK_CHARACTERS
+            made[-1].slots.append(slot)
+            made[-1].texts.append(piece := text[start : (end := start + room)])
+            start, room = end - OVERLAP, room - weight(piece)
+    return made
+
+
+def salt(segment: int) -> int:
+    return segment % _SALTS
+
+
+def _bits(characters: Iterable[Any], salt: int) -> Iterator[Any]:
+    """The bits of the runs that start with the first character, shorter runs first.
+
+    A character is a code point, or an array of them for many starts at once.
+    """
+    factor = 0x9E3779B97F4A7C15 * (2 * salt + 1) % (1 << 64)
+    mixed = 0
+    for character, count in zip(characters, _BITS_OF_A_RUN, strict=False):
+        mixed = (mixed + character) * factor
+        for shift in _SHIFTS[:count]:
+            yield mixed >> shift & SIGNATURE_BITS - 1
+
+
+def probes(needle: str, salt: int) -> list[int]:
+    """Bits that a block with this folded text has. The most telling come first."""
+    codes = [ord(character) for character in needle[:OVERLAP]]
+    starts = (codes[at : at + len(_BITS_OF_A_RUN)] for at in range(len(codes)))
+    ranked = {each for start in starts for each in enumerate(_bits(start, salt))}
+    return [bit for _, bit in sorted(ranked, reverse=True)[:_MOST_PROBES]]
+
+
+def across(segment: Sequence[Block], salt: int) -> memoryview:
+    """For each bit of a signature, the blocks that have it, as one little-endian number."""
+    import numpy as np  # slow to import, and a search does without it
+
+    reach = len(_BITS_OF_A_RUN)
+    eights = np.zeros(((len(segment) + 7) // 8, SIGNATURE_BITS), np.uint8)
+    for number, block in enumerate(segment):
+        text = "\n".join(block.texts) + "\n" * reach
+        codes = np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.uint64)
+        signature = np.zeros(SIGNATURE_BITS, np.uint8)
+        for bits in _bits((codes[at : at - reach] for at in range(reach)), salt):
+            signature[bits.view(np.int64)] = 1 << number % 8
+        eights[number // 8] |= signature
+    return eights.T.ravel().data
