@@ -11,7 +11,13 @@ import ijson
 from sideroom.core.errors import BadFileError
 from sideroom.core.importers import chatgpt, claude_ai
 from sideroom.core.importers.fields import as_object
-from sideroom.core.importers.json_text import HEAD_BYTES, ShapeGuard, account_key, mend_surrogates
+from sideroom.core.importers.json_text import (
+    HEAD_BYTES,
+    ShapeGuard,
+    account_key,
+    mend_surrogates,
+    only_escapes,
+)
 from sideroom.core.importers.limits import MAX_CONVERSATION_BYTES, size_name
 from sideroom.core.importers.types import Incoming, Reading
 from sideroom.core.text import one_line
@@ -98,8 +104,7 @@ def _pieces(file: IO[bytes], held: bytes) -> Iterator[bytes]:
     """The file in pieces that part no escape and no surrogate pair."""
     while more := file.read(_PIECE_BYTES):
         data = held + more
-        # With escaped backslashes blanked out, each one that is left begins an escape.
-        unfinished = _UNFINISHED.search(data.replace(b"\\\\", b"  ")[-12:])
+        unfinished = _UNFINISHED.search(only_escapes(data[len(data[:-12].rstrip(b"\\")) :])[-12:])
         cut = len(data) - len(unfinished[0] if unfinished else b"")
         held = data[cut:]
         if cut:

@@ -50,9 +50,11 @@ def time_or_none(value: object, reading: Reading) -> str | None:
 
 
 def _moment(value: object) -> datetime:
-    if hasattr(value, "__float__") and not isinstance(value, bool):
+    if not isinstance(value, str):
+        if isinstance(value, bool) or not hasattr(value, "__float__"):
+            raise ValueError
         return _from_epoch(float(value))
-    if not isinstance(value, str) or len(value) > 100:
+    if len(value) > 100:
         raise ValueError
     text = value.strip()
     if _NUMBER.fullmatch(text):

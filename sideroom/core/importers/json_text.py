@@ -17,8 +17,7 @@ HEAD_BYTES = 1 << 16  # how much of a file is looked at to recognise it
 ACCOUNT_KEYS = ("mapping", "chat_messages", "conversations")
 
 _ACCOUNT_KEY = re.compile(rf'"({"|".join(ACCOUNT_KEYS)})"\s*:\s*[\[{{]')
-_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
-_SURROGATE_ESCAPES = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f]..", re.IGNORECASE)
+_HALF_A_PAIR = re.compile(rb"\\ud(?:[89ab]..(?!\\ud[c-f]..)|(?<!\\ud[89ab]..\\ud)[c-f]..)")
 _NON_NUMBERS = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
 _ONE_OBJECT = "each line must be one whole JSON object"
 _BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
@@ -34,9 +33,15 @@ def account_key(head: bytes) -> str | None:
 
 def mend_surrogates(data: bytes) -> bytes:
     """Replace each escape of half an emoji, which JavaScript writes and UTF-8 cannot hold."""
-    if not _SURROGATE.search(data):
-        return data
-    return _SURROGATE_ESCAPES.sub(lambda m: rb"\ufffd" if len(m[0]) == 6 else m[0], data)
+    mended = bytearray(data)
+    for half in _HALF_A_PAIR.finditer(only_escapes(data).lower()):
+        mended[half.start() : half.end()] = rb"\ufffd"
+    return bytes(mended)
+
+
+def only_escapes(data: bytes) -> bytes:
+    """With escaped backslashes blanked out, each one that is left begins an escape."""
+    return data.replace(b"\\\\", b"  ")
 
 
 class ShapeGuard:

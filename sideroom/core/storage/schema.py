@@ -1,6 +1,6 @@
 """The index's tables. Change them freely: an index with other tables rebuilds itself."""
 
-VERSION = 1  # raise it when the same tables would come to hold other values
+VERSION = 2  # raise it when the same tables would come to hold other values
 
 # A row's key is its conversation's key in the high bits and its place in the log in the low ones,
 # so a conversation's rows lie together, in the order in which they were written.

@@ -98,7 +98,8 @@ def add(db: Connection, rows: Sequence[NewRow]) -> None:
         if not content or content.isspace():
             continue
         written, folded = content.encode(), fold(content)
-        unlike = folded.encode() != written.lower() or confuses_like(content)
+        has_other_cases = not content.isascii() and folded.encode() != written.lower()
+        unlike = has_other_cases or confuses_like(content)
         checksum = zlib.crc32(written, zlib.crc32((created_at + role).encode()))
         slot = tick(created_at) << TICK_BITS | (checksum << 1 | unlike) & _IN_TICK
         while (holder := text_in(slot)) and holder != text:

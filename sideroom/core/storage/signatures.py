@@ -4,7 +4,8 @@ A block can hold a text only if its signature has the bits of all the text's run
 stored across, a segment of blocks at a time, so that one short read tells of one bit in them all.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 BLOCK_CHARACTERS = 12_000
@@ -12,8 +13,9 @@ SIGNATURE_BITS = 1 << 17  # a full block sets a fifth to a third of them
 MOST_BLOCKS = 128  # in a segment
 
 # How many bits a run of each length sets. A short text has few runs, so each must tell more.
-_BITS_OF_A_RUN = (3, 4, 2, 1, 0, 1, 0, 1)
-_SHIFTS = (47, 35, 23, 11)
+_BITS_OF_A_RUN = {1: 6, 2: 4, 3: 2, 4: 1, 6: 1, 8: 1}
+_LONGEST_RUN = max(_BITS_OF_A_RUN)
+_SHIFTS = (47, 33, 19, 40, 26, 12)
 _SALTS = 16  # so that a rare run does not share a common one's bit in every segment
 
 OVERLAP = 200  # of the pieces of a long text, and so as much of a query as can be looked up
@@ -50,24 +52,24 @@ def salt(segment: int) -> int:
     return segment % _SALTS
 
 
-def _bits(characters: Iterable[Any], salt: int) -> Iterator[Any]:
-    """The bits of the runs that start with the first character, shorter runs first.
+def _bits(characters: Iterable[Any], lengths: Collection[int], salt: int) -> Iterator[Any]:
+    """The bits of the runs of these lengths that start with the first character, shorter first.
 
     A character is a code point, or an array of them for many starts at once.
     """
     factor = 0x9E3779B97F4A7C15 * (2 * salt + 1) % (1 << 64)
     mixed = 0
-    for character, count in zip(characters, _BITS_OF_A_RUN, strict=False):
+    for length, character in enumerate(characters, 1):
         mixed = (mixed + character) * factor
-        for shift in _SHIFTS[:count]:
+        for shift in _SHIFTS[: _BITS_OF_A_RUN[length]] if length in lengths else ():
             yield mixed >> shift & SIGNATURE_BITS - 1
 
 
 def probes(needle: str, salt: int) -> list[int]:
     """Bits that a block with this folded text has. The most telling come first."""
     codes = [ord(character) for character in needle[:OVERLAP]]
-    starts = (codes[at : at + len(_BITS_OF_A_RUN)] for at in range(len(codes)))
-    ranked = {each for start in starts for each in enumerate(_bits(start, salt))}
+    starts = (codes[at : at + _LONGEST_RUN] for at in range(len(codes)))
+    ranked = {each for start in starts for each in enumerate(_bits(start, _BITS_OF_A_RUN, salt))}
     return [bit for _, bit in sorted(ranked, reverse=True)[:_MOST_PROBES]]
 
 
@@ -75,13 +77,19 @@ def across(segment: Sequence[Block], salt: int) -> memoryview:
     """For each bit of a signature, the blocks that have it, as one little-endian number."""
     import numpy as np  # slow to import, and a search does without it
 
-    reach = len(_BITS_OF_A_RUN)
     eights = np.zeros(((len(segment) + 7) // 8, SIGNATURE_BITS), np.uint8)
     for number, block in enumerate(segment):
-        text = "\n".join(block.texts) + "\n" * reach
-        codes = np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.uint64)
+        text = "\n".join(block.texts) + "\n" * _LONGEST_RUN
+        codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
+        ordered, every = np.sort(codes), codes.astype(np.uint64)
+        # Single characters set the most bits, but few of them differ.
+        alphabet = np.append(ordered[:-1][ordered[:-1] != ordered[1:]], ordered[-1])
+        runs = (every[at : at - _LONGEST_RUN] for at in range(_LONGEST_RUN))
         signature = np.zeros(SIGNATURE_BITS, np.uint8)
-        for bits in _bits((codes[at : at - reach] for at in range(reach)), salt):
+        for bits in chain(
+            _bits([alphabet.astype(np.uint64)], [1], salt),
+            _bits(runs, _BITS_OF_A_RUN.keys() - {1}, salt),
+        ):
             signature[bits.view(np.int64)] = 1 << number % 8
         eights[number // 8] |= signature
-    return eights.T.ravel().data
+    return np.stack(list(eights), axis=1).ravel().data
