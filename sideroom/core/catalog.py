@@ -4,13 +4,13 @@ from collections.abc import Collection
 from datetime import date
 from sqlite3 import Connection
 from typing import Any
-from unicodedata import normalize
 
 import orjson
 
 from sideroom.core import access, times, tokens
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.errors import NotFoundError, SideroomError
+from sideroom.core.matching import fold
 from sideroom.core.records import Conversation, Source, State, Usage
 from sideroom.core.storage.journal import View
 from sideroom.core.storage.layout import ABOVE_ROOT, Place
@@ -107,16 +107,18 @@ def nested(conversations: list[Conversation]) -> list[tuple[int, Conversation]]:
 
 
 def _loosely(text: str) -> str:
-    return normalize("NFC", " ".join(text.split())).casefold()
+    return fold(" ".join(text.split()))
 
 
 def resolve(store: Store, name: str, prefer: Collection[State] = ACTIVE) -> str:
     """The id of the one conversation with this id, title or start of an id."""
     access.refresh(store)
     name = storable(name)
-    known = store.index.db.execute("SELECT id, title, state FROM conversations WHERE ready")
+    known = "SELECT id, title, state FROM conversations WHERE ready"
+    exact = store.index.db.execute(f"{known} AND ? IN (id, title)", [name]).fetchall()
     refused = dict(store.refused)
-    everything = known.fetchall() + [(each, why.title, "active") for each, why in refused.items()]
+    everything = exact or store.index.db.execute(known).fetchall()
+    everything += [(each, why.title, "active") for each, why in refused.items()]
     loose = _loosely(name)
     matches = (
         [each for each in everything if each[0] == name]

@@ -15,6 +15,8 @@ _STAND_INS = {code: chr(0x2400 + code) for code in range(0x20)} | {
 
 def storable(text: str) -> str:
     """Join surrogate pairs and replace lone surrogates, which UTF-8 cannot hold."""
+    if text.isascii():
+        return text
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 

@@ -133,9 +133,11 @@ class Store:
             if not name.endswith(log.SUFFIX):
                 others.append(Path(file.path))
                 continue
-            with suppress(FileNotFoundError):  # purged meanwhile
+            try:
                 stat = file.stat()
-                logs[name.removesuffix(log.SUFFIX)] = stat.st_size, stat.st_mtime_ns
+            except FileNotFoundError:
+                continue  # purged meanwhile
+            logs[name.removesuffix(log.SUFFIX)] = stat.st_size, stat.st_mtime_ns
         return logs, others
 
     def counting(self, conversations: Collection[str]) -> Iterator[str]:
