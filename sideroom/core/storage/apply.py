@@ -1,20 +1,20 @@
 """The one step that turns events into the index: for a write, a rebuild and an import alike."""
 
+import zlib
+from collections.abc import Sequence
 from sqlite3 import Connection
-from types import NoneType
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
-from sideroom.core import times, tokens
+from sideroom.core import tokens
 from sideroom.core.records import ROLES, Json
-from sideroom.core.storage import log, search_index
+from sideroom.core.storage import checks, log, search_index
+from sideroom.core.storage.checks import OPTIONAL_TEXT, checked, time_of, whole
 from sideroom.core.storage.entry import Attempt, Entry
 from sideroom.core.storage.layout import PLACE_COLUMNS, Layout, Node, Place
 from sideroom.core.storage.schema import POSITION_BITS, key_range
 from sideroom.core.storage.stored_rows import checksum
-
-T = TypeVar("T")
 
 _IN_COLUMNS = frozenset(
     {"event", "id", "parent_id", "role", "content", "created_at"}
@@ -26,36 +26,7 @@ _INSERT = (
     f" VALUES ({', '.join('?' * 23)})"
 )
 _LOOSE = (None,) * len(Place._fields)
-_OPTIONAL_TEXT = (str, NoneType)
-_SETTINGS: dict[str, Any] = {
-    "title": str,
-    "untitled": bool,
-    "kind": str,
-    "state": str,
-    "system": str,
-    "model": _OPTIONAL_TEXT,
-    "private": bool,
-    "scale": (float, int),
-    "scaled_model": _OPTIONAL_TEXT,
-}
-_CHOICES = {"kind": ("room", "chat"), "state": ("active", "discarded", "archived")}
 _NOWHERE = ""  # no row's id: the marked path ends at no known row
-
-
-def _checked(value: T, kind: Any) -> T:
-    if not isinstance(value, kind):
-        raise TypeError
-    return value
-
-
-def _whole(value: int) -> int:
-    if not 0 <= _checked(value, int) < 1 << 63:
-        raise ValueError
-    return value
-
-
-def _time(event: Json) -> str:
-    return times.normalised(event["created_at"])
 
 
 class Applier:
@@ -68,9 +39,33 @@ class Applier:
         self._pending: list[tuple[Any, ...]] = []
         self._texts: list[search_index.NewRow] = []
         self._places: dict[str | None, Place | None] = {}  # of this batch's rows
+        self._unseen: set[str] = set()  # ids that are known to be new
         self._path_end = _NOWHERE if entry.tangled else entry.head
 
-    def apply(self, line: bytes, event: Json | None) -> None:
+    def apply(self, lines: Sequence[bytes], events: Sequence[Json | None], *, last: bool) -> None:
+        self._look_for_ids(events)
+        for line, event in zip(lines, events, strict=True):
+            self._apply_line(line, event)
+        if last and self._entry.tangled:
+            self._untangle()
+        self._flush()
+        search_index.add(self._db, self._texts)
+        if self._path_end != self._entry.head:
+            self._layout.mark_path(self._entry.head)
+
+    def _look_for_ids(self, events: Sequence[Json | None]) -> None:
+        """One query for the batch, which spares nearly every row its own."""
+        named = (event.get("id") for event in events if event)
+        # SQLite's JSON would cut an id short at a NUL.
+        ids = [each for each in named if isinstance(each, str) and "\0" not in each]
+        stored = self._db.execute(
+            "SELECT value FROM json_each(?) CROSS JOIN rows"
+            " WHERE conversation = ? AND rows.id = value",
+            (orjson.dumps(ids).decode(), self._entry.key),
+        )
+        self._unseen = set(ids).difference(row_id for (row_id,) in stored)
+
+    def _apply_line(self, line: bytes, event: Json | None) -> None:
         entry = self._entry
         was_tangled = entry.tangled
         if event:
@@ -78,16 +73,9 @@ class Applier:
         if log.is_damaged(line, event):
             entry.damage.append(log.mark_of(line))
         entry.log_size += len(line)
+        entry.log_checksum = zlib.crc32(line, entry.log_checksum)
         if entry.tangled and not was_tangled:
             self._untangle()  # at once, or every later row would be loose too
-
-    def finish(self, *, last: bool) -> None:
-        if last and self._entry.tangled:
-            self._untangle()
-        self._flush()
-        search_index.add(self._db, self._texts)
-        if self._path_end != self._entry.head:
-            self._layout.mark_path(self._entry.head)
 
     def _dispatch(self, event: Json, line: bytes) -> None:
         try:
@@ -116,7 +104,7 @@ class Applier:
     def _stored(self, row_id: str, columns: str = "key") -> tuple[Any, ...] | None:
         found: tuple[Any, ...] | None = self._db.execute(
             f"SELECT {columns} FROM rows WHERE conversation = ? AND id = ?",
-            (self._entry.key, _checked(row_id, str)),
+            (self._entry.key, checked(row_id, str)),
         ).fetchone()
         return found
 
@@ -127,20 +115,18 @@ class Applier:
 
     def _on_created(self, event: Json) -> None:
         self._on_set(event)
-        self._entry.created_at = _time(event)
+        self._entry.created_at = time_of(event)
         if not self._entry.written:
             self._entry.updated_at = self._entry.created_at
 
     def _on_set(self, event: Json) -> None:
-        for name in filter(event.__contains__, _SETTINGS):
-            if name in _CHOICES and event[name] not in _CHOICES[name]:
-                raise ValueError
-            setattr(self._entry, name, _checked(event[name], _SETTINGS[name]))
+        for name, value in checks.settings(event):
+            setattr(self._entry, name, value)
 
     def _on_link(self, event: Json) -> None:
         entry = self._entry
         entry.source_id, entry.source_row, entry.source_turn, entry.room_id = (
-            _checked(event[name], _OPTIONAL_TEXT)
+            checked(event[name], OPTIONAL_TEXT)
             for name in ("conversation", "message", "turn", "room")
         )
         entry.kind = "chat"  # even if the first line is damaged
@@ -148,25 +134,20 @@ class Applier:
     def _on_imported(self, event: Json) -> None:
         entry = self._entry
         if event["conversation"] == entry.id:  # and not a copy of that log under another name
-            entry.origin, entry.imported = _checked(event["origin"], str), entry.written
-            entry.imports.append((_whole(event["rows"]), _checked(event["digest"], str)))
+            entry.origin, entry.imported = checked(event["origin"], str), entry.written
+            entry.imports.append((whole(event["rows"]), checked(event["digest"], str)))
 
     def _on_row(self, event: Json) -> None:
+        checks.check_row(event)
         entry = self._entry
         row_id, parent_id, role = event["id"], event["parent_id"], event["role"]
-        content, created_at = event["content"], _time(event)
+        content, created_at = event["content"], time_of(event)
         through, broadcast = event.get("through"), event.get("broadcast")
         tool_uses = event.get("tool_uses", ())
-        if not (
-            role in ROLES
-            and isinstance(parent_id, _OPTIONAL_TEXT)
-            and isinstance(through, _OPTIONAL_TEXT)
-            and (broadcast is None or _whole(broadcast))
-            and isinstance(event.get("relay", {}), dict)
-        ):
-            raise ValueError
         size = tokens.estimate_row(content, tool_uses)
-        if row_id in self._places or self._stored(row_id):
+        if row_id in self._unseen:
+            self._unseen.remove(row_id)
+        elif row_id in self._places or self._stored(row_id):
             return
         key = entry.key << POSITION_BITS | entry.written
         node = Node(key, row_id, parent_id, role, through, bool(event.get("borrowed")), size)
@@ -227,7 +208,7 @@ class Applier:
 
     def _on_held(self, event: Json) -> None:
         row = event["row"]
-        _checked(row["content"], str), ROLES.index(row["role"]), _time(row)
+        checked(row["content"], str), ROLES.index(row["role"]), time_of(row)
         self._flush()
         if not self._stored(row["id"]):
             self._entry.held += self._db.execute(
@@ -237,7 +218,7 @@ class Applier:
             self._note_relay(row)
 
     def _on_air(self, event: Json) -> None:
-        self._entry.on_air = _checked(event["on"], bool)
+        self._entry.on_air = checked(event["on"], bool)
         self._entry.broadcasts += self._entry.on_air
 
     def _on_head(self, event: Json) -> None:
@@ -252,12 +233,12 @@ class Applier:
             return
         key, content, extra = found
         changes: Json = {
-            name: _checked(event[name], _OPTIONAL_TEXT)
+            name: checked(event[name], OPTIONAL_TEXT)
             for name in ("parent_id", "through")
             if name in event
         }
         if "tool_uses" in event:
-            uses = _checked(event["tool_uses"], list)
+            uses = checked(event["tool_uses"], list)
             merged = orjson.loads(extra or b"{}") | {"tool_uses": uses}
             changes["extra"] = orjson.dumps(merged, option=orjson.OPT_SORT_KEYS)
             changes["checksum"] = checksum(content, changes["extra"])
@@ -280,11 +261,11 @@ class Applier:
 
     def _attempt(self, event: Json) -> Attempt:
         """Any of a reply's events opens its attempt, so no one line is needed to find the rest."""
-        entry, turn = self._entry, _checked(event["turn"], str)
+        entry, turn = self._entry, checked(event["turn"], str)
         fresh = Attempt(
             turn=turn, parent_id=turn, offset=entry.log_size, written=entry.written, tools=0
         )
-        return entry.attempts.setdefault(_checked(event["attempt"], str), fresh)
+        return entry.attempts.setdefault(checked(event["attempt"], str), fresh)
 
     def _close_attempt(self, row_id: str, tools: int) -> None:
         attempt = self._entry.attempts.get(row_id)
@@ -294,25 +275,25 @@ class Applier:
     def _on_begin(self, event: Json) -> None:
         attempt = self._attempt(event)
         attempt["written"] = self._entry.written
-        attempt["parent_id"] = _checked(event["parent_id"], _OPTIONAL_TEXT)
-        attempt["replaces"] = _checked(event.get("replaces"), _OPTIONAL_TEXT)
+        attempt["parent_id"] = checked(event["parent_id"], OPTIONAL_TEXT)
+        attempt["replaces"] = checked(event.get("replaces"), OPTIONAL_TEXT)
 
     def _on_delta(self, event: Json) -> None:
-        _checked(event["reasoning" if "reasoning" in event else "text"], str)
+        checked(event["reasoning" if "reasoning" in event else "text"], str)
         self._attempt(event)
 
     def _on_tool(self, event: Json) -> None:
-        _checked(event["use"], dict)
+        checked(event["use"], dict)
         self._attempt(event)["tools"] += 1
 
     def _on_abandon(self, event: Json) -> None:
         self._entry.attempts.pop(event["attempt"], None)
 
     def _on_usage(self, event: Json) -> None:
-        counts = [_whole(event[name]) for name in ("prompt", "cached", "output")]
+        counts = [whole(event[name]) for name in ("prompt", "cached", "output")]
         self._db.execute(
             "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?)",
-            (self._entry.key, _time(event), str(event["model"]), *counts),
+            (self._entry.key, time_of(event), str(event["model"]), *counts),
         )
 
     def _on_damage(self, event: Json) -> None:

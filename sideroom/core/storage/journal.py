@@ -1,7 +1,6 @@
 """The one write path: append an event to the log, then apply it to the index."""
 
 import os
-import zlib
 from contextlib import suppress
 from sqlite3 import Connection
 from typing import Protocol
@@ -80,11 +79,7 @@ class Journal:
             following = next(batches, None)
             with self._index.transaction() as db:
                 known = self.entry = known or entry.blank(db, self.id)
-                applier = apply.Applier(db, known)
-                for line, event in zip(lines, events, strict=True):
-                    applier.apply(line, event)
-                    known.log_checksum = zlib.crc32(line, known.log_checksum)
-                applier.finish(last=following is None)
+                apply.Applier(db, known).apply(lines, events, last=following is None)
                 known.log_tail = self.log.tail_checksum(known.log_size)
                 known.log_mtime = stat.st_mtime_ns
                 known.ready |= following is None
