@@ -1,0 +1,50 @@
+"""What a release has stored opens, whole, in every later one.
+
+Each folder in `stored/` holds logs that the first release of that format wrote, the file that it
+had imported, and the answers that it gave. Add a folder for a new format, and never change one.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support import EVERY_STATE, Window
+
+FORMATS = sorted(Path(__file__).with_name("stored").iterdir())
+
+
+def answers(app):
+    def rows(how, conversation, which):
+        return list(map(json.loads, app.written(how, conversation, which).splitlines()))
+
+    return {
+        each.id: {
+            "described": each.to_json(),
+            "record": rows("export", each.id, "record"),
+            "replay": [row["id"] for row in rows("transfer", each.id, None)],
+            "found": [hit.row.id for hit in app.search("북쪽", each.id)],
+        }
+        for each in app.conversations(EVERY_STATE)
+    }
+
+
+def within(given, expected):
+    """What is given, without the fields that have been added since."""
+    if isinstance(given, dict) and isinstance(expected, dict):
+        return {name: within(given.get(name), value) for name, value in expected.items()}
+    if isinstance(given, list) and isinstance(expected, list) and len(given) == len(expected):
+        return list(map(within, given, expected))
+    return given
+
+
+@pytest.mark.parametrize("stored", FORMATS, ids=lambda folder: folder.name)
+def test_released_logs_give_the_answers_that_they_gave(home, stored):
+    shutil.copytree(stored / "logs", home / "logs")
+    expected = json.loads((stored / "answers.json").read_bytes())
+    with Window(home) as app:
+        assert within(answers(app), expected) == expected
+        (again,) = app.import_file(stored / "imported.jsonl").conversations
+        assert (again.outcome, app.warnings) == ("unchanged", [])
+        app.assert_sound()
