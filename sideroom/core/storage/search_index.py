@@ -19,9 +19,11 @@ from sideroom.core.storage.schema import POSITION_BITS
 
 TABLES = """
 CREATE TABLE search_rows (
-    conversation INT, slot INT, key INT, borrowed INT, PRIMARY KEY (conversation, slot, key)
+    conversation INT, slot INT, key INT, borrowed INT,
+    plain INT, -- whether SQL's LIKE, which is quick, compares the text as folding would
+    PRIMARY KEY (conversation, slot, key)
 ) WITHOUT ROWID;
-CREATE INDEX search_rows_by_slot ON search_rows (slot, borrowed);
+CREATE INDEX search_rows_by_slot ON search_rows (slot, borrowed, plain);
 
 CREATE TABLE search_unsigned (slot INTEGER PRIMARY KEY, weight INT);
 CREATE TABLE search_segments (key INTEGER PRIMARY KEY, oldest INT, newest INT, blocks INT);
@@ -30,7 +32,7 @@ CREATE TABLE search_blocks (key INTEGER PRIMARY KEY, slots TEXT);
 CREATE TABLE search_pages (key INTEGER PRIMARY KEY, bits BLOB);
 """
 
-# A slot is a tick of time, then a checksum, then a bit that says whether SQL's LIKE is not enough.
+# A slot is a tick of time, then a checksum.
 TICK_BITS = 25
 _TICK = timedelta(microseconds=1 << 14)
 _LAST_TICK = (1 << (63 - TICK_BITS)) - 1
@@ -42,7 +44,7 @@ _PAGE_BYTES = 8100  # just within a page of the file
 _NUMBER_BITS = 16
 
 _TEXT_IN = (
-    "SELECT created_at, role, content FROM search_rows CROSS JOIN rows USING (key)"
+    "SELECT plain, created_at, role, content FROM search_rows CROSS JOIN rows USING (key)"
     " WHERE slot = ? LIMIT 1"
 )
 
@@ -76,6 +78,12 @@ def confuses_like(text: str) -> bool:
     return "\0" in text or "\ufffd" in text or "\ufffe" in text or "\uffff" in text
 
 
+def _is_plain(content: str, folded: str) -> bool:
+    """LIKE ignores the case of ASCII letters alone."""
+    only_ascii_folds = content.isascii() or folded.encode() == content.encode().lower()
+    return only_ascii_folds and not confuses_like(content)
+
+
 def tick(created_at: str) -> int:
     ticks = (datetime.fromisoformat(created_at) - _EPOCH) // _TICK
     return max(-_LAST_TICK, min(ticks, _LAST_TICK))
@@ -84,12 +92,12 @@ def tick(created_at: str) -> int:
 def add(db: Connection, rows: Sequence[NewRow]) -> None:
     if not rows:
         return
-    new: dict[int, Text] = {}
+    new: dict[int, tuple[int, str, str, str]] = {}
     folded_texts: dict[int, str] = {}
     holders = []
     (newest,) = db.execute("SELECT max(slot) FROM search_rows").fetchone()
 
-    def text_in(slot: int) -> Text | None:
+    def held_in(slot: int) -> tuple[int, str, str, str] | None:
         stored = newest is not None and slot <= newest
         return new.get(slot) or (db.execute(_TEXT_IN, [slot]).fetchone() if stored else None)
 
@@ -97,17 +105,15 @@ def add(db: Connection, rows: Sequence[NewRow]) -> None:
         created_at, role, content = text
         if not content or content.isspace():
             continue
-        written, folded = content.encode(), fold(content)
-        has_other_cases = not content.isascii() and folded.encode() != written.lower()
-        unlike = has_other_cases or confuses_like(content)
-        checksum = zlib.crc32(written, zlib.crc32((created_at + role).encode()))
-        slot = tick(created_at) << TICK_BITS | (checksum << 1 | unlike) & _IN_TICK
-        while (holder := text_in(slot)) and holder != text:
-            slot = slot & ~_IN_TICK | (slot + 2) & _IN_TICK
-        if holder is None:
-            new[slot], folded_texts[slot] = text, folded
-        holders.append((key >> POSITION_BITS, slot, key, borrowed))
-    db.executemany("INSERT INTO search_rows VALUES (?, ?, ?, ?)", holders)
+        checksum = zlib.crc32(content.encode(), zlib.crc32((created_at + role).encode()))
+        slot = tick(created_at) << TICK_BITS | checksum & _IN_TICK
+        while (held := held_in(slot)) and held[1:] != text:
+            slot = slot & ~_IN_TICK | (slot + 1) & _IN_TICK
+        if held is None:
+            folded = folded_texts[slot] = fold(content)
+            held = new[slot] = int(_is_plain(content, folded)), *text
+        holders.append((key >> POSITION_BITS, slot, key, int(borrowed), held[0]))
+    db.executemany("INSERT INTO search_rows VALUES (?, ?, ?, ?, ?)", holders)
     if folded_texts:
         is_awaited = len(rows) == 1 and role == "user"  # a request leaves once this is stored
         _take(db, folded_texts, may_sign=not is_awaited)

@@ -43,7 +43,7 @@ def statements(scope: Scope) -> Statements:
         CROSS JOIN rows ON rows.key = held.key
         WHERE {inside} AND conversations.ready AND {scope.where} AND held.slot ="""
     matches = (
-        "SELECT iif(held.slot & 1, contains(rows.content), rows.content LIKE :like ESCAPE '\\')"
+        "SELECT iif(held.plain, rows.content LIKE :like ESCAPE '\\', contains(rows.content))"
         f" FROM {joined}"
     )
     own = "search_rows AS own WHERE own.conversation = :conversation"
