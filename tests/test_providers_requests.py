@@ -211,10 +211,11 @@ async def test_the_window_is_asked_for_once_and_again_after_an_overflow(line, pr
     assert (await line.client.limits(model)).window == 2
 
 
-@pytest.mark.parametrize("provider", ["openai", "anthropic"])
-async def test_configured_limits_need_no_request(line, provider):
+@pytest.mark.parametrize(("provider", "asked"), [("openai", 0), ("anthropic", 1)])
+async def test_configured_limits_hold(line, provider, asked):
+    """An Anthropic-style server is asked all the same, since only that would show it is Ollama."""
     model = line.model(provider, context_window=900, max_output_tokens=90)
-    assert (await line.client.limits(model), line.stub.seen) == (Limits(900, 90), [])
+    assert (await line.client.limits(model), len(line.stub.seen)) == (Limits(900, 90), asked)
 
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])

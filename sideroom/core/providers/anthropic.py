@@ -5,7 +5,7 @@ from typing import ClassVar
 from urllib.parse import quote
 
 from sideroom.core.providers import addresses, history, wire
-from sideroom.core.providers.openai import listed_ids, llama_window
+from sideroom.core.providers.openai import listed_ids, llama_window, unmask_ollama
 from sideroom.core.providers.protocol import PartialCall, Protocol, Reader, least
 from sideroom.core.providers.types import FinishReason, Limits, Message, Request
 from sideroom.core.records import Json, Usage
@@ -123,9 +123,10 @@ class Anthropic(Protocol):
 
     async def limits(self) -> Limits:
         window, output = self.model.context_window, self.model.max_output_tokens
-        if not (window and output):
+        if not (window and output and addresses.service(self.model.base_url)):
             url = self._url(f"/v1/models/{quote(self.model.name, safe='')}")
             told = await self.server.ask_if_known(url, self.headers)
+            unmask_ollama(told)
             window = window or wire.count(told, "max_input_tokens") or await llama_window(self)
             output = least(output, wire.count(told, "max_tokens"))
         return Limits(window, output)

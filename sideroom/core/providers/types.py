@@ -60,4 +60,4 @@ class Limits(NamedTuple):
 
 
 class OllamaInDisguiseError(Exception):
-    """The server is Ollama, whose OpenAI-style API cuts long prompts and cannot be told not to."""
+    """The server is Ollama, whose `/v1` endpoints cut long prompts and cannot be told not to."""
