@@ -6,6 +6,8 @@ from pathlib import Path
 
 from sideroom.core.errors import DiskError
 
+_BUFFER_BYTES = 1 << 20
+
 
 def private(path: str, flags: int) -> int:
     """An `opener` for `open`."""
@@ -18,11 +20,13 @@ def make_folder(path: Path) -> None:
         path.mkdir(mode=0o700, exist_ok=True)
 
 
-def replace(path: Path, pieces: Iterable[bytes], *, sync: bool = False) -> None:
+def replace(
+    path: Path, pieces: Iterable[bytes], *, sync: bool = False, by_way_of: Path | None = None
+) -> None:
     """Swap the file's content in one step, so that a killed process leaves the old or the new."""
-    partial = path.with_name(f"{path.name}.{os.urandom(4).hex()}.partial")
+    partial = by_way_of or path.with_name(f"{path.name}.{os.urandom(4).hex()}.partial")
     try:
-        with open(partial, "wb", opener=private) as file:
+        with open(partial, "wb", _BUFFER_BYTES, opener=private) as file:
             file.writelines(pieces)
             if sync:
                 file.flush()

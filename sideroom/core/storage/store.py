@@ -226,18 +226,9 @@ class Store:
         The caller holds the lease, which tells a staged file from one that a crash left.
         """
         path = self.log(conversation).path
-        staged = path.with_suffix(STAGED_SUFFIX)
-        try:
-            with open(staged, "wb", log.BLOCK, opener=files.private) as file:
-                file.writelines(lines)
-                file.flush()
-                os.fsync(file.fileno())
-            staged.replace(path)
-            if sync_name:
-                files.sync_folder(self.home.logs)
-        finally:
-            if staged.exists():
-                staged.unlink()
+        files.replace(path, lines, sync=True, by_way_of=path.with_suffix(STAGED_SUFFIX))
+        if sync_name:
+            files.sync_folder(self.home.logs)
 
     def create(self, conversation: str, events: Iterable[Json]) -> None:
         with self.lease(conversation):
