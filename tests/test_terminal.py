@@ -41,7 +41,7 @@ def test_no_color_sends_no_colour():
         SIDEROOM, env=os.environ | {"NO_COLOR": "1", "COLORTERM": "truecolor"}
     ) as terminal:
         terminal.sees("f1 Help")
-    colours = re.findall(rb"[34]8;2;(\d+);(\d+);(\d+)", terminal.raw)
+    colours = re.findall(rb"[34]8;2;(\d+);(\d+);(\d+)[;m]", terminal.raw)
     assert all(red == green == blue for red, green, blue in colours)
 
 
