@@ -2,13 +2,14 @@
 
 import json
 import signal
+import sqlite3
 
 import pytest
 from hypothesis import given
 
 from sideroom.core.errors import BadFileError
 from tests import support_trees as oracle
-from tests.support import app_fixture, command, fresh_window, talk, write_rows  # noqa: F401
+from tests.support import Window, app_fixture, command, fresh_window, talk, write_rows  # noqa: F401
 
 
 def without_ids(app, conversation):
@@ -144,17 +145,48 @@ def test_a_bad_file_changes_nothing(app, bring, content):
     assert app.logs() == before
 
 
-@pytest.mark.parametrize(("step", "whole"), [("os.fsync", 1), ("access.take_in", 2)])
+@pytest.mark.parametrize(
+    ("step", "whole"), [("os.fsync", 0), ("os.replace", 1), ("access.take_in", 3)]
+)
 def test_a_killed_import_leaves_whole_conversations_and_can_be_run_again(
     app, bring, home, step, whole
 ):
     export, file = account(a="u1 a2", b="u1 a2", c="u1 a2"), home.with_name("killed.json")
     file.write_text(export)
+    app.conversations()
     die = f"""import os
 from sideroom.core import access
-steps = [lambda *_, **__: os.kill(os.getpid(), {signal.SIGKILL}), {step}]
+steps = [lambda *_, **__: os.kill(os.getpid(), {signal.SIGKILL})] * 2 + [{step}]
 {step} = lambda *args, **kwargs: steps.pop()(*args, **kwargs)"""
     assert command("import", file, before=die)[0] == -signal.SIGKILL
     assert [each.rows for each in app.conversations()] == [2] * whole
     assert len(app.logs()) == whole
-    assert bring(export) == [("unchanged", 0)] * whole + [("new", 2)] * (3 - whole)
+    assert sorted(bring(export)) == [("new", 2)] * (3 - whole) + [("unchanged", 0)] * whole
+
+
+def test_a_chat_that_is_twice_in_one_export_arrives_once(app, bring):
+    chats = json.loads(account(a="u1", b="u1")) + json.loads(account(a="u1 a2"))
+    assert bring(json.dumps(chats)) == [("new", 1), ("new", 1), ("updated", 1)]
+    assert app.texts(app.resolve("a")) == ["u1", "a2"]
+
+
+def test_small_chats_share_transactions_on_import_and_on_rebuild(home, tmp_path, monkeypatch):
+    begun, connect = [], sqlite3.connect
+
+    def traced(*args, **kwargs):
+        db = connect(*args, **kwargs)
+        db.set_trace_callback(lambda sql: sql == "BEGIN IMMEDIATE" and begun.append(sql))
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", traced)
+    (file := tmp_path / "many.json").write_text(account(**{f"c{n}": "u1 a2" for n in range(100)}))
+    with Window(home) as app:
+        app.import_file(file)
+        answers = app.answers()
+        (home / "index.db").unlink()
+        assert (app.answers(), len(answers)) == (answers, 100)
+        assert len(begun) <= 10
+
+        app.log("0-stray").write_text("not a log\n")  # spoils the first group
+        (home / "index.db").unlink()
+        assert (app.answers(), len(app.warnings)) == (answers, 1)

@@ -15,7 +15,7 @@ from sideroom.core.errors import DiskError, NotFoundError, SideroomError
 from sideroom.core.storage import entry, log
 from sideroom.core.storage.entry import Entry
 from sideroom.core.storage.journal import Journal, View
-from sideroom.core.storage.store import LEASE_POLL_SECONDS, STAGED_SUFFIX, Store
+from sideroom.core.storage.store import LEASE_POLL_SECONDS, STAGED_SUFFIX, Signature, Store
 
 PURGING_SUFFIX = ".purging"
 
@@ -86,7 +86,7 @@ async def leased(
         lease.release()
 
 
-def signature(store: Store, conversation: str) -> tuple[int, int] | None:
+def signature(store: Store, conversation: str) -> Signature | None:
     """Changes whenever the log does."""
     try:
         stat = store.log(conversation).path.stat()
@@ -116,13 +116,12 @@ def refresh(store: Store) -> None:
         store.refused.pop(conversation, None)
     for conversation in indexed.keys() - logs.keys():
         store.forget(conversation)
-    for conversation in store.counting([each for each in logs if logs[each] != indexed.get(each)]):
+    changed = {each: now for each, now in logs.items() if now != indexed.get(each)}
+    for conversation in store.indexing(changed):
         _refresh_one(store, conversation)
 
 
 def _refresh_one(store: Store, conversation: str) -> None:
-    if store.is_importing(conversation):
-        return  # it is listed once it is whole, and nobody waits for that
     try:
         with reading(store, conversation):
             store.refused.pop(conversation, None)

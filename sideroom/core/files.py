@@ -1,12 +1,15 @@
 """Files that only the user can read."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from sideroom.core.errors import DiskError
 
-_BUFFER_BYTES = 1 << 20
+_BUFFER_BYTES = 1 << 16
+_SYNCS_AT_ONCE = 8
 
 
 def private(path: str, flags: int) -> int:
@@ -20,20 +23,34 @@ def make_folder(path: Path) -> None:
         path.mkdir(mode=0o700, exist_ok=True)
 
 
-def replace(
-    path: Path, pieces: Iterable[bytes], *, sync: bool = False, by_way_of: Path | None = None
-) -> None:
+def replace(path: Path, pieces: Iterable[bytes], *, sync: bool = False) -> None:
     """Swap the file's content in one step, so that a killed process leaves the old or the new."""
-    partial = by_way_of or path.with_name(f"{path.name}.{os.urandom(4).hex()}.partial")
+    aside = path.with_name(f"{path.name}.{os.urandom(4).hex()}.partial")
+    with staged(path, pieces, aside) as descriptor:
+        if sync:
+            os.fsync(descriptor)
+
+
+@contextmanager
+def staged(path: Path, pieces: Iterable[bytes], aside: Path) -> Iterator[int]:
+    """Write aside, give the descriptor to sync, and then put the file in its place."""
     try:
-        with open(partial, "wb", _BUFFER_BYTES, opener=private) as file:
+        with open(aside, "wb", _BUFFER_BYTES, opener=private) as file:
             file.writelines(pieces)
-            if sync:
-                file.flush()
-                os.fsync(file.fileno())
-        partial.replace(path)
+            file.flush()
+            yield file.fileno()
+        aside.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        aside.unlink(missing_ok=True)
+
+
+def sync_together(descriptors: Sequence[int]) -> None:
+    """A disk serves syncs that come at once in about the time of one."""
+    if len(descriptors) == 1:
+        os.fsync(descriptors[0])
+        return
+    with ThreadPoolExecutor(_SYNCS_AT_ONCE) as threads:
+        list(threads.map(os.fsync, descriptors))
 
 
 def sync_folder(path: Path) -> None:

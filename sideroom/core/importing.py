@@ -5,6 +5,7 @@ conversations then arrive one by one, each of them whole.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from hashlib import blake2b
 from itertools import chain, islice
 from pathlib import Path
@@ -20,6 +21,7 @@ from sideroom.core.records import Imported, ImportReport, Json, Kind, Progress
 from sideroom.core.storage import entry, log
 from sideroom.core.storage.apply import is_shell
 from sideroom.core.storage.entry import Entry
+from sideroom.core.storage.groups import grouped
 from sideroom.core.storage.store import Store
 from sideroom.core.storage.stored_rows import position
 
@@ -53,6 +55,7 @@ class Spooled(NamedTuple):
     size: int
     file: IO[bytes]
     offset: int
+    end: int
 
     def rows(self) -> Iterator[Json]:
         self.file.seek(self.offset)
@@ -63,7 +66,8 @@ def import_file(
     store: Store, zone: times.Zone, path: Path, title: str | None = None, kind: Kind | None = None
 ) -> ImportReport:
     title = None if title is None else events.checked_title(title)
-    reading, waiting, results = Reading(zone), [], []
+    reading, waiting = Reading(zone), []
+    results: list[Imported] = []
 
     def report() -> None:
         store.report(Progress(f"Reading {path.name}", *reading.progress()))
@@ -74,10 +78,9 @@ def import_file(
             waiting.append(_spool(named, file, report))
         with store.waiting_for(store.import_lock(), "another import"):
             access.refresh(store)
-            for done, each in enumerate(waiting):
-                store.report(Progress(f"Importing {path.name}", done, len(waiting)))
-                earlier = _earlier(store, each, title)
-                results.append(_update(store, earlier, each) if earlier else _create(store, each))
+            for group in grouped(waiting, lambda each: each.end - each.offset):
+                store.report(Progress(f"Importing {path.name}", len(results), len(waiting)))
+                results += _bring_in(store, group, title)
     files.sync_folder(store.home.logs)  # once, for all the new names
     return ImportReport(results, dict(reading.skipped))
 
@@ -93,7 +96,15 @@ def _spool(incoming: Incoming, file: IO[bytes], report: Callable[[], None]) -> S
             report()
     head = row["id"] if incoming.head is None else incoming.head
     facts = (bool(incoming.origin), incoming.title, incoming.kind, head, began)
-    return Spooled(origin, *facts, str(digest), size, file, offset)
+    return Spooled(origin, *facts, str(digest), size, file, offset, file.tell())
+
+
+def _bring_in(store: Store, group: list[Spooled], title: str | None) -> list[Imported]:
+    if len({each.origin for each in group}) < len(group):  # one may be a newer export of another
+        return [done for each in group for done in _bring_in(store, [each], title)]
+    known = [(each, _earlier(store, each, title)) for each in group]
+    made = iter(_create(store, [each for each, earlier in known if not earlier]))
+    return [_update(store, earlier, each) if earlier else next(made) for each, earlier in known]
 
 
 def _earlier(store: Store, incoming: Spooled, title: str | None) -> str | None:
@@ -140,15 +151,22 @@ def _ending(conversation: str, incoming: Spooled) -> list[Json]:
     ]
 
 
-def _create(store: Store, incoming: Spooled) -> Imported:
-    conversation = ids.conversation_id()
+def _lines(store: Store, conversation: str, incoming: Spooled) -> Iterator[bytes]:
     start = events.created(incoming.kind, incoming.title, created_at=incoming.created_at)
     rows = _row_events(store, conversation, incoming)
-    whole = chain([start], rows, _ending(conversation, incoming))
-    with store.importing(conversation):
-        store.publish(conversation, map(log.encode, whole), sync_name=False)
-        made = access.take_in(store, conversation, has_lease=True)
-    return Imported(conversation, "new", made.rows)
+    return map(log.encode, chain([start], rows, _ending(conversation, incoming)))
+
+
+def _create(store: Store, group: list[Spooled]) -> list[Imported]:
+    made = {ids.conversation_id(): each for each in group}
+    hold = store.importing if len(made) == 1 else store.lease  # one alone may be large
+    with ExitStack() as held:
+        for name in made:
+            held.enter_context(hold(name))
+        store.publish({name: _lines(store, name, made[name]) for name in made}, sync_names=False)
+        store.guarded(lambda: store.index_together(list(made)))
+        entries = [access.take_in(store, name, has_lease=True) for name in made]
+    return [Imported(each.id, "new", each.rows) for each in entries]
 
 
 def _update(store: Store, conversation: str, incoming: Spooled) -> Imported:
@@ -179,5 +197,5 @@ def _extend(
             return "continued"
         added = map(log.encode, chain(missing(), _ending(conversation, incoming)))
         with journal.log.path.open("rb") as before:
-            store.publish(conversation, chain(before, added))
+            store.publish({conversation: chain(before, added)})
         return "updated"

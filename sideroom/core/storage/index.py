@@ -36,6 +36,7 @@ class _Held(threading.local):
     db: sqlite3.Connection | None = None
     inode: int | None = None
     filled = False
+    writing = False
 
 
 class Index:
@@ -148,11 +149,19 @@ class Index:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Within another one, it is a part of that."""
+        db, held = self.db, self._held
+        if held.writing:
+            yield db
+            return
         # SQLite's own waiting backs off so far that a long import would starve other writers.
-        db = self.db
         with Lock(self._lock), db:
             db.execute("BEGIN IMMEDIATE")
-            yield db
+            held.writing = True
+            try:
+                yield db
+            finally:
+                held.writing = False
 
     def scrub(self) -> None:
         """Rewrite the file and empty its write-ahead log, so that deleted text is in neither."""

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -16,6 +16,7 @@ from sideroom.core.errors import NotFoundError
 from sideroom.core.home import Home
 from sideroom.core.records import Json, OnProgress, Progress
 from sideroom.core.storage import apply, entry, log
+from sideroom.core.storage.groups import grouped
 from sideroom.core.storage.index import Index, StandIn, is_damage
 from sideroom.core.storage.journal import Journal
 from sideroom.core.storage.locks import Lock
@@ -24,9 +25,10 @@ from sideroom.core.text import storable
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Signature = tuple[int, int]  # a log's size and time
 
 STAGED_SUFFIX = ".staged"
-REPORT_FROM_LOGS = 50
+MANY_LOGS = 50
 LEASE_POLL_SECONDS = 0.03
 
 
@@ -117,14 +119,13 @@ class Store:
         self.index.connect()
         if self.index.is_filled():
             return
-        for conversation in self.counting(self.scan()[0]):
-            if not self.is_importing(conversation):
-                with suppress(NotFoundError, RefusedLogError), self.journal(conversation):
-                    pass
+        for conversation in self.indexing(self.scan()[0]):
+            with suppress(NotFoundError, RefusedLogError), self.journal(conversation):
+                pass
         self.index.mark_filled()
 
-    def scan(self) -> tuple[dict[str, tuple[int, int]], list[Path]]:
-        """The size and time of each log, by its id, and the other files in `logs/`."""
+    def scan(self) -> tuple[dict[str, Signature], list[Path]]:
+        """Each log by its id, and the other files in `logs/`."""
         logs, others = {}, []
         for file in list(os.scandir(self.home.logs)):
             name = file.name
@@ -140,11 +141,33 @@ class Store:
             logs[name.removesuffix(log.SUFFIX)] = stat.st_size, stat.st_mtime_ns
         return logs, others
 
-    def counting(self, conversations: Collection[str]) -> Iterator[str]:
-        for done, conversation in enumerate(sorted(conversations)):
-            if len(conversations) > REPORT_FROM_LOGS:
-                self.report(Progress("Indexing conversations", done, len(conversations)))
-            yield conversation
+    def indexing(self, logs: Mapping[str, Signature]) -> Iterator[str]:
+        """Each of these, to be read. Of many, progress is shown and most are indexed already.
+
+        One that is being imported is left out: it is listed once it is whole, and nobody waits.
+        """
+        done = 0
+        for group in grouped(sorted(logs), lambda each: logs[each][0]):
+            whole = [each for each in group if not self.is_importing(each)]
+            if len(logs) > MANY_LOGS:
+                self.report(Progress("Indexing conversations", done, len(logs)))
+                self.index_together(whole)
+            yield from whole
+            done += len(group)
+
+    def index_together(self, group: list[str]) -> None:
+        """Only a head start: a log that is busy or at fault is left to its own next read."""
+        if len(group) < 2:
+            return
+        with suppress(OSError, RefusedLogError), ExitStack() as held:
+            free = []
+            for conversation in group:
+                if (lock := self.write_lock(conversation)).acquire(wait=False):
+                    held.callback(lock.release)
+                    free.append(conversation)
+            with self.index.transaction():
+                for conversation in free:
+                    Journal(conversation, self.log(conversation), self.index, self.report)
 
     @contextmanager
     def disk_errors(self) -> Iterator[None]:
@@ -220,19 +243,24 @@ class Store:
         with self.locked(conversation) as file:
             yield Journal(conversation, file, self.index, self.report)
 
-    def publish(self, conversation: str, lines: Iterable[bytes], *, sync_name: bool = True) -> None:
-        """Write a log aside and then give it its name, so that it appears whole or not at all.
+    def publish(self, logs: Mapping[str, Iterable[bytes]], *, sync_names: bool = True) -> None:
+        """Write logs aside and then name them, so that each appears whole or not at all.
 
-        The caller holds the lease, which tells a staged file from one that a crash left.
+        The caller holds the leases, which tell a staged file from one that a crash left.
         """
-        path = self.log(conversation).path
-        files.replace(path, lines, sync=True, by_way_of=path.with_suffix(STAGED_SUFFIX))
-        if sync_name:
+        with ExitStack() as staging:
+            written = []
+            for conversation, lines in logs.items():
+                path = self.log(conversation).path
+                aside = path.with_suffix(STAGED_SUFFIX)
+                written.append(staging.enter_context(files.staged(path, lines, aside)))
+            files.sync_together(written)
+        if sync_names:
             files.sync_folder(self.home.logs)
 
     def create(self, conversation: str, events: Iterable[Json]) -> None:
         with self.lease(conversation):
-            self.publish(conversation, map(log.encode, events))
+            self.publish({conversation: map(log.encode, events)})
 
     def forget(self, conversation: str) -> None:
         """Drop a conversation from the index, if its log is gone or refused."""
