@@ -1,6 +1,13 @@
 """The command line's grammar."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from argparse import (
+    SUPPRESS,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    RawDescriptionHelpFormatter,
+)
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -43,14 +50,21 @@ def _path(text: str) -> Path:
 class _Command:
     """One subcommand, declared as a chain of its arguments."""
 
-    def __init__(self, commands: Any, name: str, does: str) -> None:
-        self._parser = commands.add_parser(name, help=does, description=does, allow_abbrev=False)
+    def __init__(self, name: str, does: str) -> None:
+        self._name, self._does = name, does
+        self._arguments: list[tuple[tuple[str, ...], dict[str, Any]]] = []
         self.flag("--json", "print one JSON object a line", default=SUPPRESS)
 
+    def build(self, subparsers: Any) -> None:
+        does = self._does
+        built = subparsers.add_parser(self._name, help=does, description=does, allow_abbrev=False)
+        for names, settings in self._arguments:
+            argument = built.add_argument(*names, **settings)
+            if settings.get("type") is _path:
+                argument.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
+
     def add(self, *names: str, **settings: Any) -> "_Command":
-        argument = self._parser.add_argument(*names, **settings)
-        if settings.get("type") is _path:
-            argument.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
+        self._arguments.append((names, settings))
         return self
 
     def flag(self, name: str, does: str, **settings: Any) -> "_Command":
@@ -74,7 +88,19 @@ class _Command:
         return self.flag("--force", "replace FILE if it exists")
 
 
+def parse(arguments: Sequence[str]) -> Namespace:
+    """Building a command's parser is slow, so only one that can be needed is built."""
+    commands = _commands()
+    if arguments and arguments[0] not in commands:  # help, or a mistake, may list them all
+        return parser().parse_args(arguments)
+    return _build(commands[name] for name in arguments[:1]).parse_args(arguments)
+
+
 def parser() -> ArgumentParser:
+    return _build(_commands().values())
+
+
+def _build(commands: Iterable[_Command]) -> ArgumentParser:
     root = _Parser(
         prog="sideroom",
         description=_DESCRIPTION,
@@ -84,10 +110,17 @@ def parser() -> ArgumentParser:
     )
     root.add_argument("--version", action="version", version=f"sideroom {__version__}")
     root.add_argument("--json", action="store_true", help="print one JSON object a line")
-    commands = root.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+    subparsers = root.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+    for command in commands:
+        command.build(subparsers)
+    return root
+
+
+def _commands() -> dict[str, _Command]:
+    commands: dict[str, _Command] = {}
 
     def command(name: str, does: str) -> _Command:
-        return _Command(commands, name, does)
+        return commands.setdefault(name, _Command(name, does))
 
     command("open", "open a conversation in the app").on().option("--at", "ROW", _AT)
     command("list", "list conversations").flag("--discarded", "the trash and the archive instead")
@@ -145,4 +178,4 @@ def parser() -> ArgumentParser:
     command("completion", "print a shell's completion script").choice(
         "shell", ("bash", "zsh", "tcsh")
     )
-    return root
+    return commands

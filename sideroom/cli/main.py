@@ -13,9 +13,9 @@ def main() -> None:
 
 
 def run(arguments: Sequence[str]) -> int:
-    from sideroom.cli.arguments import parser
+    from sideroom.cli.arguments import parse
 
-    options = parser().parse_args(arguments)
+    options = parse(arguments)
 
     import asyncio
 

@@ -94,8 +94,9 @@ class ActingScreen(Screen[None], Generic[T]):
         """Open a screen, and go on with its answer if it gives one."""
         if then:
             dialog.hand_over = partial(self.attempt, then)
+        # Left to find a new style sheet itself, Textual would parse and apply all the others again.
+        self.app.stylesheet.read_all(dialog.css_path)
         await self.app.push_screen(dialog)
-        dialog.show_hints()
 
     async def answer(self, result: T) -> None:
         """Close and hand over, before the next key is read."""
@@ -152,6 +153,10 @@ class ActingScreen(Screen[None], Generic[T]):
     async def _perform_if_it_applies(self, action: str) -> None:
         if self.is_active and ACTIONS[action].applies(self.facts()):
             await self.perform(action)
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        event.refresh_styles = False  # a screen's styles are kept up while it is covered
+        self.show_hints()
 
     def on_descendant_focus(self) -> None:
         self.show_hints()

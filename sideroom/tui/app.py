@@ -2,12 +2,12 @@
 
 import gc
 import os
-import sys
 from functools import partial
 from typing import Self
 
-from textual import constants, events
+from textual import events
 from textual.app import App
+from textual.driver import Driver
 from textual.message import Message
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
@@ -60,6 +60,20 @@ class SideroomApp(App[None], inherit_bindings=False):
         first = await visit.prepare(core, conversation or await core.where_left(), row)
         return cls(core, keymap, first)
 
+    def get_driver_class(self) -> type[Driver]:
+        if os.name != "posix":
+            return super().get_driver_class()
+        from sideroom.tui.driver import PosixDriver
+
+        return PosixDriver
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Choosing the theme would have every style sheet parsed twice before the first paint."""
+        if self.screen_stack:
+            super().refresh_css(animate)
+        else:
+            self.stylesheet.set_variables(self.get_css_variables())
+
     def get_default_screen(self) -> Screen[None]:
         self.main = ConversationScreen(self._first)
         return self.main
@@ -73,20 +87,6 @@ class SideroomApp(App[None], inherit_bindings=False):
     def on_ready(self) -> None:
         gc.freeze()  # what start-up made stays for good, so no collection need look at it
         gc.enable()
-        self._plain_kitty_keys()
-        self.app_resume_signal.subscribe(
-            self, lambda _: self.call_after_refresh(self._plain_kitty_keys)
-        )
-
-    def _plain_kitty_keys(self) -> None:
-        """Lower the Kitty keyboard protocol to the level that tells shift+enter from enter.
-
-        At Textual's level, five syllables from an input method are too long for its parser.
-        """
-        wanted = os.name == "posix" and not (self.is_headless or constants.DISABLE_KITTY_KEY)
-        if wanted and sys.__stderr__:
-            sys.__stderr__.write("\x1b[=1;1u")
-            sys.__stderr__.flush()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
