@@ -48,7 +48,7 @@ def test_no_color_sends_no_colour():
 def test_a_crash_in_the_screen_is_one_sentence_and_keeps_the_draft(home):
     script = (
         "from sideroom.cli.main import main; from sideroom.tui.widgets.composer import Composer\n"
-        "Composer.on_text_area_changed = lambda self: 1 / ('boom' not in self.text)\n"
+        "Composer.update_suggestion = lambda self: 1 / ('boom' not in self.text)\n"
         "main()"
     )
     with Terminal([sys.executable, "-c", script]) as terminal:

@@ -17,6 +17,7 @@ from sideroom.core.records import Progress
 from sideroom.tui.actions import ACTIONS, Action
 from sideroom.tui.widgets.bar import MUTED, Bar, Line, Part, width_of
 from sideroom.tui.widgets.editor import Editor, enter
+from sideroom.tui.widgets.still import Still
 
 if TYPE_CHECKING:
     from sideroom.tui.app import SideroomApp
@@ -25,7 +26,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-class ActingScreen(Screen[None], Generic[T]):
+class ActingScreen(Screen[None], Still, Generic[T]):
     """An action runs the `do_<id>` method of one of `performers`."""
 
     HINTS: ClassVar[dict[str, str]] = {}  # footer names over the table's; "" leaves one out

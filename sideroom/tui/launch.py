@@ -15,7 +15,7 @@ SWITCH_SECONDS = 0.0002
 
 async def launch(core: Sideroom, conversation: str | None, at: str | None) -> None:
     # At Textual's usual 60 frames a second, a key typed during a reply waits 17 ms for its turn.
-    os.environ.setdefault("TEXTUAL_FPS", "500")
+    os.environ.setdefault("TEXTUAL_FPS", "1000")
     # A key crosses the event loop a dozen times, and each time a busy thread may run this long.
     sys.setswitchinterval(SWITCH_SECONDS)
     keymap = Keymap(core.config.keys)

@@ -15,9 +15,10 @@ from sideroom.tui.transcript.painter import LEFT, RIGHT, Painter, Shown
 from sideroom.tui.transcript.palette import Palette
 from sideroom.tui.transcript.selection import selected_text, with_offsets
 from sideroom.tui.transcript.viewport import Viewport
+from sideroom.tui.widgets.still import Still
 
 
-class Canvas(Widget):
+class Canvas(Still):
     def __init__(self, view: Viewport, *, id: str | None, classes: str | None) -> None:  # noqa: A002
         super().__init__(id=id, classes=classes)
         self.set_reactive(Widget.auto_links, False)
@@ -32,10 +33,10 @@ class Canvas(Widget):
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.refresh())
 
-    def render_lines(self, crop: Region) -> list[Strip]:
+    def paint(self, crop: Region) -> list[Strip]:
         """Hand over the same strips each time, so that Textual need not encode them again."""
         if any(self.gutter):  # only Textual can draw a border or padding
-            return super().render_lines(crop)
+            return super().paint(crop)
         painter = self._fit()
         strips = [painter.paint(self._shown(y)) for y in crop.line_range]
         background = self.background_colors[1]

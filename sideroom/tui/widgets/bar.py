@@ -6,12 +6,10 @@ from typing import NamedTuple
 from rich.cells import cell_len
 from textual import events
 from textual.content import Content
-from textual.geometry import Region
 from textual.message import Message
-from textual.strip import Strip
-from textual.widget import Widget
 
 from sideroom.core.text import printable
+from sideroom.tui.widgets.still import Still
 
 MUTED = "$text-muted"
 
@@ -45,7 +43,7 @@ def fitted(line: Line, width: int) -> Content:
     return joined(line.left).truncate(room, ellipsis=True, pad=True) + joined(line.right)
 
 
-class Bar(Widget):
+class Bar(Still):
     DEFAULT_CSS = "Bar { height: 1; text-wrap: nowrap; text-overflow: clip; }"
     ALLOW_SELECT = False
 
@@ -57,25 +55,14 @@ class Bar(Widget):
     def __init__(self, *lines: Line, id: str | None = None) -> None:  # noqa: A002
         super().__init__(id=id)
         self._lines: Sequence[Line] = ()
-        self._painted: dict[Region, list[Strip]] = {}
         self.show(*lines)
 
     def show(self, *lines: Line) -> None:
         if lines != self._lines:
             if len(lines) != len(self._lines):
                 self.styles.height = len(lines)
-            self._lines, self._painted = lines, {}
+            self._lines = lines
             self.refresh()
-
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._painted = {}
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        """Textual asks again for every key and every frame of a reply."""
-        if crop not in self._painted:
-            self._painted = {crop: super().render_lines(crop)}
-        return self._painted[crop]
 
     def render(self) -> Content:
         return Content("\n").join(fitted(line, self.size.width) for line in self._lines)

@@ -45,6 +45,9 @@ def _mark(number: int, text: str) -> str:
 class Composer(Editor):
     _pasted: tuple[str, ...] = ()
 
+    def on_mount(self) -> None:
+        self.disable_messages(self.Changed, self.SelectionChanged)  # they would delay each echo
+
     @property
     def written(self) -> Written:
         return Written(self.text, self._pasted)
