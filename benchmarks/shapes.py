@@ -13,7 +13,7 @@ from benchmarks.terminal import Showing
 from benchmarks.windows import ANCHOR, echoes_until, pasted, take_steps, type_over
 
 TYPING_SECONDS = 3
-SEARCH_FIELD = "│ │ "  # the dialog's border and the field's
+SEARCH_FIELD = "\n│ "  # the field's border
 
 
 def _stream_of(write, **pace):

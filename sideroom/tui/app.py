@@ -150,12 +150,13 @@ class SideroomApp(App[None], inherit_bindings=False):
         await self.main.ask(Picker("Theme", options), choose)
 
     async def do_search(self) -> None:
-        from sideroom.tui.screens.search import SearchScreen
+        from sideroom.tui.screens.search import Chosen, SearchScreen
+
+        async def show(chosen: Chosen) -> None:
+            await self.go(chosen.hit.conversation, chosen.hit.row.id, visit.RECORD, chosen.text)
 
         within = self.main.conversation if self.screen is self.main else None
-        await self.main.ask(
-            SearchScreen(within), lambda hit: self.go(hit.conversation, hit.row.id, visit.RECORD)
-        )
+        await self.main.ask(SearchScreen(within), show)
 
     async def do_import_file(self) -> None:
         from sideroom.tui.screens.importing import ImportScreen
@@ -172,9 +173,9 @@ class SideroomApp(App[None], inherit_bindings=False):
         await self.main.ask(Prompt("New room", placeholder=hint), make)
 
     async def go(
-        self, conversation: str, at: str | None = None, segment: str | None = None
+        self, conversation: str, at: str | None = None, segment: str | None = None, found: str = ""
     ) -> None:
         """Show a conversation, from whichever screen."""
-        await self.main.open(conversation, at, segment)
+        await self.main.open(conversation, at, segment, found=found)
         while self.screen is not self.main:
             await self.pop_screen()

@@ -18,6 +18,7 @@ class Visit(NamedTuple):
     note: Json
     position: Position | None = None
     cursor: str | None = None
+    found: str = ""  # a text to point out in the cursor's row
 
 
 def fetcher(core: Sideroom, conversation: str, segment: str) -> Fetch:

@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from importlib import import_module
 
 from textual import events
 from textual.app import ComposeResult
@@ -12,7 +11,7 @@ from textual.app import ComposeResult
 from sideroom.core.errors import NotFoundError, SideroomError
 from sideroom.core.reading import Look
 from sideroom.core.records import ModelStatus, Page
-from sideroom.tui import visit
+from sideroom.tui import ahead, visit
 from sideroom.tui.acting import ActingScreen
 from sideroom.tui.actions import Action, holding
 from sideroom.tui.conversation import header
@@ -113,6 +112,7 @@ class ConversationScreen(ActingScreen[None]):
         segment: str | None = None,
         *,
         reading: bool = False,
+        found: str = "",
     ) -> None:
         await self.writing.save()
         arriving = await visit.prepare(self.core, conversation, at, segment)
@@ -121,7 +121,7 @@ class ConversationScreen(ActingScreen[None]):
         if arriving.look.conversation.model != self.conversation.model:
             self.model = self.core.models.status_at_once(arriving.look.conversation.model)
         self.banner.clear()
-        self._show(arriving)
+        self._show(arriving._replace(found=found))
         self.writing.begin(arriving.note)
         self.set_focus(self.transcript if reading or segment == RECORD else self.composer)
         self.call_after_refresh(self._settle_in)
@@ -177,6 +177,7 @@ class ConversationScreen(ActingScreen[None]):
             zone=self.core.config.zone,
             position=shown.position,
             cursor=shown.cursor,
+            found=shown.found,
         )
         self._notes = ("", "")
         self.transcript.set_live(self.talk.reply or shown.look.live)
@@ -255,10 +256,9 @@ class ConversationScreen(ActingScreen[None]):
     async def meet_model(self) -> None:
         with suppress(SideroomError):  # it is told when a message needs the model
             await self.core.models.warm(self.conversation.model)
+            await asyncio.to_thread(ahead.load)
             self.model = await self.core.models.status(self.conversation.model)
             self.show_state()
-        for screen in ("rooms", "search"):  # so that they open as quickly the first time
-            await asyncio.to_thread(import_module, f"{__package__}.{screen}")
 
     async def wind_down(self) -> None:
         await self.talks.wind_down()

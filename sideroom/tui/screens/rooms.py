@@ -6,7 +6,7 @@ from typing import Self
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Container
+from textual.widget import Widget
 
 from sideroom.core import catalog, times
 from sideroom.core.errors import NotFoundError
@@ -34,9 +34,14 @@ COPIES_TO_NAME = 8
 MAX_INDENT = 6
 
 
+class Panes(Widget):
+    BLANK = True
+
+
 class RoomsScreen(Listing[None]):
     CSS_PATH = "rooms.tcss"
     AUTO_FOCUS = "Input"
+    BLANK = True  # its widgets cover all of it
     CHOOSE = "open"
 
     def __init__(self, conversations: list[Conversation], seen: dict[str, int], at: str) -> None:
@@ -55,7 +60,7 @@ class RoomsScreen(Listing[None]):
         self.choices = Choices(self._draw, lines=2)
         self._preview = Transcript(id="preview")
         self._preview.can_focus = False
-        self._panes = Container(self.choices, self._preview, id="panes")
+        self._panes = Panes(self.choices, self._preview, id="panes")
 
     @classmethod
     async def read(cls, core: Sideroom, at: str) -> Self:

@@ -1,8 +1,8 @@
 """Search as the user types."""
 
-from collections.abc import Iterable
+from typing import NamedTuple
 
-from textual.widget import Widget
+from textual.app import ComposeResult
 from textual.worker import Worker
 
 from sideroom.core import times
@@ -10,8 +10,8 @@ from sideroom.core.matching import excerpt
 from sideroom.core.records import Conversation, Hit
 from sideroom.core.text import counted, one_line
 from sideroom.tui.actions import Action
-from sideroom.tui.screens.dialog import Dialog, Listing
-from sideroom.tui.widgets.bar import MUTED, Line, Part, plain
+from sideroom.tui.screens.dialog import Listing
+from sideroom.tui.widgets.bar import MUTED, Bar, Line, Part
 from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.editor import line_field
 
@@ -19,57 +19,70 @@ PAGE_HITS = 50
 HITS_AHEAD = 20
 
 
-class SearchScreen(Dialog[Hit], Listing[Hit]):
-    CSS_PATH = ["dialog.tcss", "search.tcss"]  # noqa: RUF012
+class Chosen(NamedTuple):
+    hit: Hit
+    text: str  # what was searched for
+
+
+class SearchScreen(Listing[Chosen]):
+    AUTO_FOCUS = "Input"
+    BLANK = True  # its widgets cover all of it
 
     def __init__(self, conversation: Conversation | None) -> None:
-        super().__init__("Search")
+        super().__init__()
         self._here = conversation
         self._everywhere = conversation is None
         self._asked: tuple[str, bool] | None = None
         self._found_for = ""
         self._has_more = False
         self._searching: Worker[None] | None = None
-        self._drawn: dict[tuple[str, int], list[Line]] = {}
+        self._title = Bar(id="header")
         self.field = line_field(placeholder="Any text, in any language")
         self.choices = Choices(self._draw, lines=2)
 
-    def body(self) -> Iterable[Widget]:
-        return (self.field, self.choices)
-
-    def on_mount(self) -> None:
-        self.on_input_changed()
+    def compose(self) -> ComposeResult:
+        self._show([])
+        yield from (self._title, self.field, self.choices, self.hints)
 
     def facts(self) -> set[str]:
-        return super().facts() | ({"searching"} if self._here else set())
+        facts = super().facts() | {"dialog", "accepts", "closes"}
+        return facts | ({"searching"} if self._here else set())
 
     def hint_for(self, action: Action) -> str:
         scope = "Only this conversation" if self._everywhere else "Everywhere"
         return {"accept": "Open", "scope": scope}.get(action.id, action.hint)
 
+    def complain(self, message: str) -> None:
+        self._show([], trouble=message)
+
     def _draw(self, hit: Hit) -> list[Line]:
-        key = (hit.row.id, self.choices.size.width)
-        if key not in self._drawn:
-            before, match, after = excerpt(hit.row.content, self._found_for, key[1] - 4)
-            where = f"{one_line(hit.title, 40)} · " if self._everywhere else ""
-            when = times.to_the_minute(hit.row.created_at, self.core.config.zone)
-            self._drawn[key] = [
-                Line([Part(where + one_line(hit.row.label), MUTED)], [Part(f" {when}", MUTED)]),
-                Line([Part(before), Part(match, "bold reverse $accent"), Part(after)]),
-            ]
-        return self._drawn[key]
+        width = self.choices.size.width - 4
+        before, match, after = excerpt(hit.row.content, self._found_for, width)
+        where = f"{one_line(hit.title, 40)} · " if self._everywhere else ""
+        when = times.to_the_minute(hit.row.created_at, self.core.config.zone)
+        return [
+            Line([Part(where + one_line(hit.row.label), MUTED)], [Part(f" {when}", MUTED)]),
+            Line([Part(before), Part(match, "bold reverse $accent"), Part(after)]),
+        ]
+
+    def _show(self, hits: list[Hit], index: int = 0, trouble: str = "") -> None:
+        asked = self._found_for.strip()
+        empty = "Nothing found." if asked else "Type to search, compacted rows included."
+        self.choices.show(hits, index, trouble or empty)
+        here = None if self._everywhere else self._here
+        where = f" in {one_line(here.title, 50)}" if here else " everywhere"
+        count = f"{len(hits):,}+ rows" if self._has_more else counted(len(hits), "row")
+        found = [Part(f"  {count}, newest first", MUTED)] if hits else []
+        self._title.show(Line([Part(" SEARCH ", "bold reverse $primary"), Part(where)], found))
 
     def do_scope(self) -> None:
         self._everywhere = not self._everywhere
         self.on_input_changed()
 
     def on_input_changed(self) -> None:
-        if self._asked == (asked := (self.field.value, self._everywhere)):
-            return
-        self._asked, self._has_more = asked, False
-        where = f"in {one_line(self._here.title, 50)}" if self._here else ""
-        self.box.border_title = plain(f"Search {'everywhere' if self._everywhere else where}")
-        self._searching = self.start(lambda: self._search([]), "search")
+        if self._asked != (asked := (self.field.value, self._everywhere)):
+            self._asked, self._has_more = asked, False
+            self._searching = self.start(lambda: self._search([]), "search")
 
     def on_choices_moved(self) -> None:
         hits = list(self.choices.items)
@@ -82,17 +95,12 @@ class SearchScreen(Dialog[Hit], Listing[Hit]):
         within = None if self._everywhere or not self._here else self._here.id
         after = so_far[-1] if so_far else None
         page = await self.core.search(text, within, PAGE_HITS, after) if text.strip() else []
-        hits = so_far + page
         self._has_more, self._found_for = len(page) == PAGE_HITS, text
-        self._drawn.clear()
-        empty = "Nothing found." if text.strip() else "Type to search, compacted rows included."
-        self.choices.show(hits, self.choices.index if so_far else 0, empty)
-        count = f"{len(hits):,}+ rows" if self._has_more else counted(len(hits), "row")
-        self.field.border_subtitle = f"{count}, newest first" if hits else ""
+        self._show(so_far + page, self.choices.index if so_far else 0)
 
     async def do_accept(self) -> None:
         self.on_input_changed()
         if self._searching and not self._searching.is_finished:
             await self._searching.wait()
         if hit := self.choices.current:
-            await self.answer(hit)
+            await self.answer(Chosen(hit, self._found_for))

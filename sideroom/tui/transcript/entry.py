@@ -61,6 +61,10 @@ class Entry:
     def toggle_fold(self) -> None:
         self.unfolded, self._pieces = not self.unfolded, None
 
+    def show_text(self) -> None:
+        if self._is_folding_summary and not self.unfolded:
+            self.toggle_fold()
+
     def lines(self, part: int, width: int, *, detailed: bool) -> list[Line]:
         """The label or a piece of text."""
         if part != LABEL:

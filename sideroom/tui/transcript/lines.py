@@ -1,6 +1,7 @@
 """Styled lines that know no theme, and wrapping them by terminal cells."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -29,6 +30,11 @@ class Line(NamedTuple):
     @property
     def text(self) -> str:
         return "".join([span.text for span in self.spans])
+
+    @property
+    def end(self) -> int:
+        """How many characters come before the padding."""
+        return sum([len(span.text) for span in self.spans if "padding" not in span.style])
 
     def behind(self, lead: Span, *, copied: bool = False) -> "Line":
         """The line with something in front. Only a line without a margin can have it copied."""
@@ -76,6 +82,12 @@ def between(spans: Iterable[Span], start: int, end: int) -> tuple[Span, ...]:
         start -= len(text)
         end -= len(text)
     return tuple(found)
+
+
+def restyled(spans: Sequence[Span], start: int, end: int, style: str) -> tuple[Span, ...]:
+    """The spans, with one more style from one character up to another."""
+    chosen = [span._replace(style=f"{span.style} {style}") for span in between(spans, start, end)]
+    return (*between(spans, 0, start), *chosen, *between(spans, end, sys.maxsize))
 
 
 def wrap(spans: Iterable[Span], width: int) -> list[Line]:

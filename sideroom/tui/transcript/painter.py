@@ -7,7 +7,7 @@ from rich.segment import Segment
 from textual.strip import Strip
 
 from sideroom.tui.transcript.labels import ROLE_STYLES
-from sideroom.tui.transcript.lines import BLANK, Line, between, cells
+from sideroom.tui.transcript.lines import BLANK, Line, cells, restyled
 from sideroom.tui.transcript.palette import Palette
 
 LEFT, RIGHT = 3, 2  # cells beside the text: cursor, edge and space; space and scrollbar
@@ -34,11 +34,7 @@ class Painter:
         ground = "raised" if shown.role in ("user", "relay") else ""
         edge = ROLE_STYLES[shown.role]
         if shown.selected:
-            start, end = shown.selected
-            chosen = [
-                span._replace(style=f"{span.style} selected") for span in between(spans, start, end)
-            ]
-            spans = (*between(spans, 0, start), *chosen, *between(spans, end, len(shown.line.text)))
+            spans = restyled(spans, *shown.selected, "selected")
         gap = self._width - LEFT - RIGHT - cells(spans)
         parts = [
             ("▌", "accent") if shown.cursor else (" ", ""),

@@ -19,6 +19,7 @@ class Palette:
         self._named |= {name: Style.from_color(hue.rich_color) for name, hue in hues.items()}
         self._named["link"] = self._named["primary"] + self._named["underline"]
         self._named["literal"] = self._named["accent"]
+        self._named["found"] = self._named["accent"] + Style(bold=True, reverse=True)
         if background.ansi is not None:  # the terminal's own colours cannot be blended
             dim = Style(dim=True)
             self._named |= {"muted": dim, "faint": dim, "selected": Style(reverse=True)}

@@ -41,7 +41,7 @@ def selected_span(selection: Selection, placed: Placed) -> tuple[int, int] | Non
         return None
     line = placed.line
     first = _character(line, start.x // _STRIDE) if start and y == start.y else 0
-    last = sum(len(span.text) for span in line.spans if "padding" not in span.style)
+    last = line.end
     if end and y == end.y:
         last = min(last, _character(line, -(-end.x // _STRIDE)))
     first = max(first, line.margin)

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sideroom.core.matching import locate
 from sideroom.tui.transcript import labels
-from sideroom.tui.transcript.entry import ABOVE, Entry
+from sideroom.tui.transcript.entry import ABOVE, LABEL, TEXT, Entry
+from sideroom.tui.transcript.found import Found, first_marked, marked
 from sideroom.tui.transcript.lines import BLANK, Line
 from sideroom.tui.transcript.window import Window
 
@@ -50,6 +52,7 @@ class Sheet:
         self.width = 0
         self.top_note = ""
         self.detailed: str | None = None  # the id of the row whose label tells more
+        self.found: Found | None = None
 
     def down(self, start: Place) -> Iterator[Placed]:
         """The lines from `start` on."""
@@ -79,6 +82,15 @@ class Sheet:
         index = self.window.index(place.ordinal)
         return len(self._placed(index, place.part)) if index < len(self.window.entries) else 0
 
+    def first_match(self) -> Place | None:
+        """Only the piece that holds it is laid out."""
+        if not (self.found and (entry := self.window.find(self.found.row))):
+            return None
+        for part, piece in enumerate(entry.pieces, TEXT):
+            if locate(piece.text, self.found.text):
+                return Place(entry.row.ordinal, part, first_marked(self._lines(entry, part)))
+        return None
+
     def note(self) -> list[Line]:
         if not self.top_note:
             return []
@@ -92,10 +104,16 @@ class Sheet:
         elif part >= entry.below:
             lines = self._below(index)
         else:
-            detailed = entry.row.id == self.detailed
-            owner, lines = entry, entry.lines(part, min(self.width, WIDEST_TEXT), detailed=detailed)
+            owner, lines = entry, self._lines(entry, part)
         ordinal = entry.row.ordinal
         return [Placed(Place(ordinal, part, at), line, owner) for at, line in enumerate(lines)]
+
+    def _lines(self, entry: Entry, part: int) -> list[Line]:
+        width, found = min(self.width, WIDEST_TEXT), self.found
+        lines = entry.lines(part, width, detailed=entry.row.id == self.detailed)
+        if found and found.row == entry.row.id and part != LABEL:
+            return marked(tuple(lines), found.text)
+        return lines
 
     def _above(self, index: int) -> list[Line]:
         entry = self.window.entries[index]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sideroom.core.records import LiveReply, Page, Row
 from sideroom.tui.transcript.entry import LABEL, Entry
+from sideroom.tui.transcript.found import Found
 from sideroom.tui.transcript.sheet import Place, Placed, Sheet
 from sideroom.tui.transcript.window import Window
 
@@ -51,13 +52,17 @@ class Viewport:
         entries = dict.fromkeys(placed.entry for placed in self.visible)
         return [entry.row for entry in entries if entry and not entry.live]
 
-    def open_at(self, position: Position | None, cursor: str | None) -> None:
+    def open_at(self, position: Position | None, cursor: str | None, found: str = "") -> None:
+        """`found` is a text to point out in the cursor's row."""
         if position:
             self.top = Place.in_row(position.ordinal, position.line)
             self._awaited_cursor = position.cursor
         if entry := self.window.find(cursor):
             self.cursor, self._awaited_cursor = entry.row, None
             self.top, self._reveal = self.top or Place(entry.row.ordinal, LABEL), True
+            if found:
+                self.sheet.found = Found(entry.row.id, found)
+                entry.show_text()
         self._find_cursor()
 
     def resize(self, width: int, height: int) -> None:
@@ -220,5 +225,12 @@ class Viewport:
         label = Place(self.cursor.ordinal, LABEL)
         lines = islice(self.sheet.down(self.top), self.height)
         if self.top == label or all(at.place.ordinal != label.ordinal for at in lines):
-            before = list(islice(self.sheet.up(label), self.height // 4))
-            self.top = before[-1].place if before else label
+            self._put_near_top(label)
+        match = self.sheet.first_match()
+        well_in_view = islice(self.sheet.down(self.top), self.height * 3 // 4)
+        if match and all(at.place != match for at in well_in_view):
+            self._put_near_top(match)
+
+    def _put_near_top(self, place: Place) -> None:
+        before = list(islice(self.sheet.up(place), self.height // 4))
+        self.top = before[-1].place if before else place

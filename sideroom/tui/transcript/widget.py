@@ -92,11 +92,12 @@ class Transcript(Canvas, can_focus=True):
         empty_note: str = "",
         position: Position | None = None,
         cursor: str | None = None,
+        found: str = "",
         fold_summaries: bool = True,
     ) -> None:
         """Change to another range, without a live reply. `page` is what the first paint shows."""
         self._view = Viewport(Window(fetch, page, zone, fold_summaries=fold_summaries))
-        self._view.open_at(position, cursor)
+        self._view.open_at(position, cursor, found)
         if self.is_mounted and self.text_selection:
             self.screen.clear_selection()
         self._view.sheet.top_note, self._empty_note = top_note, empty_note

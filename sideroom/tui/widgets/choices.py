@@ -1,6 +1,7 @@
 """A list that draws only what is visible, and is moved from a text field beside it."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from rich.segment import Segment
@@ -32,6 +33,7 @@ class Choices(ScrollView, Generic[T], can_focus=False):
         self._draw = draw
         self._lines = lines
         self._empty = ""
+        self._strips = lru_cache(maxsize=128)(self._paint)
 
     @property
     def current(self) -> T | None:
@@ -39,6 +41,7 @@ class Choices(ScrollView, Generic[T], can_focus=False):
 
     def show(self, items: Sequence[T], index: int = 0, empty: str = "") -> None:
         self.items, self._empty = items, empty
+        self._strips.cache_clear()
         self.virtual_size = Size(0, len(items) * self._lines)
         self.move_to(index)
 
@@ -59,18 +62,30 @@ class Choices(ScrollView, Generic[T], can_focus=False):
     def on_resize(self) -> None:
         self.call_after_refresh(self._reveal)
 
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips.cache_clear()
+
     def render_line(self, y: int) -> Strip:
         index, within = divmod(y + self.scroll_offset.y, self._lines)
-        width, style = self.scrollable_content_region.width, self.visual_style
         if index < len(self.items):
-            left, right = self._draw(self.items[index])[within]
-            chosen = index == self.index
-            line = Line([Part("▌" if chosen else " ", "$primary"), *left], [*right, Part(" ")])
-            content = fitted(line, width).stylize_before("on $panel" if chosen else "")
-        else:
-            note = self._empty if y == 0 and not self.items else ""
-            content = fitted(Line([Part(f" {note}", MUTED)]), width)
-        segments = content.render(style, end="", parse_style=self._style_of)
+            width = self.scrollable_content_region.width
+            return self._strips(index, index == self.index, width)[within]
+        if y == 0 and not self.items:
+            return self._strip(Line([Part(f" {self._empty}", MUTED)]), self.size.width)
+        return Strip.blank(self.size.width, self.visual_style.rich_style)
+
+    def _paint(self, index: int, chosen: bool, width: int) -> list[Strip]:
+        mark, ground = Part("▌" if chosen else " ", "$primary"), "on $panel" if chosen else ""
+        lines = self._draw(self.items[index])
+        return [
+            self._strip(Line([mark, *left], [*right, Part(" ")]), width, ground)
+            for left, right in lines
+        ]
+
+    def _strip(self, line: Line, width: int, ground: str = "") -> Strip:
+        content = fitted(line, width).stylize_before(ground)
+        segments = content.render(self.visual_style, end="", parse_style=self._style_of)
         return Strip([Segment(text, each.rich_style) for text, each in segments], width)
 
     def _style_of(self, style: str | Style) -> Style:

@@ -96,6 +96,6 @@ async def enter(field: Editor | Input, event: events.Key | events.Paste) -> bool
 
 
 def line_field(value: str = "", placeholder: str = "", *, password: bool = False) -> Input:
-    field = _Field(printable(value), printable(placeholder), password=password)
+    field = _Field(printable(value), printable(placeholder), password=password, validate_on=())
     field.cursor_blink = False
     return field
