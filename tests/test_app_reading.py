@@ -51,6 +51,8 @@ async def test_search_opens_the_record_at_the_hit_from_where_one_can_branch(core
         await app.sees("80 rows")
         await app.press("ctrl+u", *"치프", "enter")
         await app.sees("Record", "치프방이나 갈까", "question 000")
+        parts = [part for strip in app.strips[2:] for part in strip]
+        assert [part.text for part in parts if part.style.reverse] == ["치프"]
         await app.press("b")
         await app.sees("1 message (0 own, 1 borrowed)")
 

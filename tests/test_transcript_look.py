@@ -4,11 +4,12 @@ from zoneinfo import ZoneInfo
 
 import pytest
 from rich.color import Color, ColorSystem
-from textual.events import MouseScrollUp
+from textual.events import MouseMove, MouseScrollUp
 
 from sideroom.core.records import Relay, Usage
 from sideroom.tui.themes import THEMES
 from sideroom.tui.transcript.widget import Transcript
+from tests.stub_rooms import until
 from tests.transcript_support import Rows, row, settle, showing
 
 FAMILY = "👨\u200d👩\u200d👧"
@@ -18,9 +19,15 @@ def written(app):
     return [line.strip("─ ") for line in app.lines() if line]
 
 
+async def pull(pilot, to):
+    """Pilot can only move the mouse with no button held."""
+    pilot.app.post_message(MouseMove(None, *to, 0, 0, 1, False, False, False))
+    await pilot.pause()
+
+
 async def drag(pilot, start, end):
     await pilot.mouse_down(offset=start)
-    await pilot.hover(offset=end)
+    await pull(pilot, end)
     await pilot.mouse_up(offset=end)
     await settle(pilot)
 
@@ -116,6 +123,49 @@ async def test_a_selection_copies_wide_text_without_gutters_and_survives_scrolli
         transcript.scroll_lines(-40)
         assert app.screen.get_selected_text() == copied
         assert not transcript.has_focus
+
+
+@pytest.mark.parametrize(("start", "edge", "far"), [(50, 0, 42), (50, 21, 62)])
+async def test_a_selection_dragged_past_the_edge_scrolls(start, edge, far):
+    rows = Rows(range(100))
+    async with showing(rows, size=(80, 22), page=rows.page(60), cursor="r50") as shown:
+        app, transcript, pilot = shown
+        transcript.styles.margin = (1, 0, 0, 0)
+        await settle(pilot)
+        x, y = app.spot(f"text {start}")
+        await pilot.mouse_down(offset=(x + 2, y + 1))
+        await pull(pilot, (x, edge))
+        await until(lambda: f"text {far}" in (app.screen.get_selected_text() or ""))
+        await pilot.mouse_up(offset=(x, edge))
+        await settle(pilot)
+        copied = app.screen.get_selected_text()
+        assert copied.endswith("\ntex") if far < start else copied.startswith("xt 50\n")
+        between = range(min(start, far) + 1, max(start, far))
+        assert all(f"text {number}\n" in copied for number in between)
+        transcript.scroll_lines(30)
+        assert (app.mouse_captured, app.screen.get_selected_text()) == (None, copied)
+
+
+def pointed_out(app):
+    return [part.text for strip in app.strips() for part in strip if part.style.reverse]
+
+
+@pytest.mark.parametrize("role", ["user", "assistant", "summary"])
+async def test_a_hit_deep_in_a_row_is_shown_and_marked(role):
+    filler = "".join(f"paragraph {number}\n\n" for number in range(3000))
+    wrapped = f"{'x' * 69} 치프 Straße, and 치프 STRASSE"
+    rows = Rows(range(9), [row(4, f"{filler}{wrapped}\n\n{filler}", role), row(5, "치프 strasse")])
+    async with showing(rows, cursor="r4", found="치프 strasse") as (app, transcript, _):
+        assert pointed_out(app) == ["치프", "Straße", "치프 STRASSE"]
+        assert transcript.cursor_row.id == "r4"
+
+
+async def test_only_the_hits_row_is_marked_and_markup_may_hide_the_match():
+    rows = Rows.of(row(0, "a key"), row(1, "```\nthe key\n```"), row(2, "key " * 900 + "**b** c"))
+    async with showing(rows, cursor="r1", found="KEY") as (app, _, _):
+        assert pointed_out(app) == ["key"]
+    async with showing(rows, cursor="r2", found="** c") as (app, _, _):
+        assert ("key key" in app.text(), pointed_out(app)) == (True, [])
 
 
 async def test_the_wheel_and_the_scrollbar():

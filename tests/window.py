@@ -19,9 +19,12 @@ class Window:
         self.app, self.pilot = app, pilot
 
     @property
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
     def lines(self):
-        strips = self.app.screen._compositor.render_strips()
-        return [strip.text for strip in strips]
+        return [strip.text for strip in self.strips]
 
     @property
     def text(self):

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from importlib import import_module
 
 from textual import events
 from textual.app import ComposeResult
@@ -11,7 +12,7 @@ from textual.app import ComposeResult
 from sideroom.core.errors import NotFoundError, SideroomError
 from sideroom.core.reading import Look
 from sideroom.core.records import ModelStatus, Page
-from sideroom.tui import ahead, visit
+from sideroom.tui import visit
 from sideroom.tui.acting import ActingScreen
 from sideroom.tui.actions import Action, holding
 from sideroom.tui.conversation import header
@@ -29,6 +30,7 @@ from sideroom.tui.widgets.composer import Composer
 
 OWN_REPLY_PAUSE_SECONDS = 1.0
 REACTION_SECONDS = 0.6
+NEEDED_SOON = ("sideroom.tui.screens.rooms", "sideroom.tui.screens.search", "sideroom.core.search")
 
 
 class ConversationScreen(ActingScreen[None]):
@@ -256,9 +258,10 @@ class ConversationScreen(ActingScreen[None]):
     async def meet_model(self) -> None:
         with suppress(SideroomError):  # it is told when a message needs the model
             await self.core.models.warm(self.conversation.model)
-            await asyncio.to_thread(ahead.load)
             self.model = await self.core.models.status(self.conversation.model)
             self.show_state()
+        for module in NEEDED_SOON:  # so that the first use is as quick as any other
+            await asyncio.to_thread(import_module, module)
 
     async def wind_down(self) -> None:
         await self.talks.wind_down()

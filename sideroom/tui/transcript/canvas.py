@@ -74,6 +74,9 @@ class Canvas(Still):
             self._compose_frame()
         return self._painter
 
+    def _moved(self) -> None:
+        self._redraw()
+
     def _redraw(self) -> None:
         """Repaint the lines that changed."""
         before = self._frame

@@ -34,6 +34,14 @@ def with_offsets(strip: Strip, place: Place) -> Strip:
     return Strip(segments, strip.cell_length)
 
 
+def start_of(placed: Placed) -> Offset:
+    return Offset(0, placed.place.number)
+
+
+def end_of(placed: Placed) -> Offset:
+    return Offset(len(placed.line.text) * _STRIDE, placed.place.number)
+
+
 def selected_span(selection: Selection, placed: Placed) -> tuple[int, int] | None:
     """The selected characters of a line, without its margin and padding."""
     y, (start, end) = placed.place.number, selection
@@ -52,11 +60,11 @@ def selected_text(selection: Selection, view: Viewport) -> str:
     """A selection that comes in from outside the widget starts or ends at the screen's edge."""
     if not view.visible:
         return ""
-    start = selection.start or Offset(0, view.visible[0].place.number)
-    end = selection.end.y if selection.end else view.visible[-1].place.number
+    start = selection.start or start_of(view.visible[0])
+    end = selection.end or end_of(view.visible[-1])
     parts = []
     lines = view.sheet.down(Place.from_number(start.y))
-    for placed in takewhile(lambda placed: placed.place.number <= end, lines):
+    for placed in takewhile(lambda placed: placed.place.number <= end.y, lines):
         if span := selected_span(selection, placed):
             parts += [placed.line.text[slice(*span)], placed.line.ending]
     return "".join(parts[:-1])

@@ -8,8 +8,8 @@ from textual.message import Message
 from sideroom.core.errors import SideroomError
 from sideroom.core.records import LiveReply, Page, Row
 from sideroom.core.times import Zone
-from sideroom.tui.transcript import labels, scrollbar
-from sideroom.tui.transcript.canvas import Canvas
+from sideroom.tui.transcript import labels
+from sideroom.tui.transcript.dragging import Draggable
 from sideroom.tui.transcript.inline import is_link
 from sideroom.tui.transcript.layout import code_blocks
 from sideroom.tui.transcript.painter import LEFT
@@ -27,7 +27,7 @@ async def _fetch_nothing(start: int | None, backward: bool) -> Page:
     return _NO_ROWS
 
 
-class Transcript(Canvas, can_focus=True):
+class Transcript(Draggable, can_focus=True):
     DEFAULT_CSS = "Transcript { height: 1fr; }"
     FOCUS_ON_CLICK = False
 
@@ -66,7 +66,6 @@ class Transcript(Canvas, can_focus=True):
         super().__init__(Viewport(window), id=id, classes=classes)
         self._announced: Row | None = None
         self._live_changes = 0
-        self._grip: int | None = None  # the line of the thumb that the mouse holds
 
     @property
     def position(self) -> Position | None:
@@ -185,25 +184,6 @@ class Transcript(Canvas, can_focus=True):
         event.stop()
         self.scroll_lines(WHEEL_LINES)
 
-    def on_mouse_down(self, event: events.MouseDown) -> None:
-        x, y = event.get_content_offset_capture(self)
-        if x == self.size.width - 1 and (thumb := scrollbar.thumb(self._view)):
-            self.screen.clear_selection()
-            self.capture_mouse()
-            self._grip = y - thumb.start if y in thumb else len(thumb) // 2
-            if y not in thumb:
-                self.on_mouse_move(event)
-
-    def on_mouse_move(self, event: events.MouseEvent) -> None:
-        if self._grip is not None:
-            scrollbar.drag(self._view, event.get_content_offset_capture(self).y - self._grip)
-            self._moved()
-
-    def on_mouse_up(self) -> None:
-        if self._grip is not None:
-            self._grip = None
-            self.release_mouse()
-
     def on_click(self, event: events.Click) -> None:
         event.stop().prevent_default()  # Textual's double click would select the whole widget
         x, y = event.get_content_offset_capture(self)
@@ -236,7 +216,7 @@ class Transcript(Canvas, can_focus=True):
             self.post_message(self.CursorMoved(self._announced))
 
     def _moved(self) -> None:
-        self._redraw()
+        super()._moved()
         if self.is_mounted:
             self.call_after_refresh(self._prefetch)
 
