@@ -115,7 +115,8 @@ def search(trial, queries=corpus.QUERIES):
         _time(trial, f"search: {kind}", pasted(query), found, search=True)
         trial.app.time(keys.CLEAR, SEARCH_IS_EMPTY)
     trial.app.time(pasted(queries["rare"]), Showing("newest first"))
-    _time(trial, "open an old row from the search", ENTER, Showing(OLD, without="SEARCH"))
+    opened = Showing("Record ✕", OLD, "Letters are commands")
+    _time(trial, "open an old row from the search", ENTER, opened)
 
 
 def _ask(trial, answer):

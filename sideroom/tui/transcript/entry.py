@@ -1,5 +1,6 @@
 """One row as a list of parts, each of which is laid out only when it is asked for."""
 
+import time
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
@@ -15,6 +16,9 @@ from sideroom.tui.transcript.pieces import LONGEST, Document, Piece
 # The parts: the dividers above, the label, the pieces of text, and the dividers below.
 ABOVE, LABEL, TEXT = 0, 1, 2
 PREVIEW_LINES = 3
+# Nobody reads code that pours in at this pace, and colouring it would hold up the keys.
+POURING_CHARACTERS_A_SECOND = 2500
+SHORTEST_POUR_SECONDS = 0.3  # anything shorter is only a burst
 
 
 class Entry:
@@ -26,6 +30,8 @@ class Entry:
         self._text = Document("typed" if row.role in ("user", "system") else "markdown")
         self._workings = Document("typed")
         self._pieces: list[Piece] | None = None
+        self._began = time.monotonic(), len(row.content)
+        self._pouring = False
 
     @property
     def live(self) -> bool:
@@ -57,6 +63,9 @@ class Entry:
     def update(self, row: Row) -> None:
         if row != self.row:
             self.row, self._pieces = row, None
+            moment, size = self._began
+            pace = (len(row.content) - size) / max(time.monotonic() - moment, SHORTEST_POUR_SECONDS)
+            self._pouring = self.live and pace > POURING_CHARACTERS_A_SECOND
 
     def toggle_fold(self) -> None:
         self.unfolded, self._pieces = not self.unfolded, None
@@ -68,8 +77,11 @@ class Entry:
     def lines(self, part: int, width: int, *, detailed: bool) -> list[Line]:
         """The label or a piece of text."""
         if part != LABEL:
+            piece = self.pieces[part - TEXT]
+            if self._pouring and piece.kind == "code":
+                piece = piece._replace(context="")
             growing = self.live and part + 1 == self.below
-            return (lay_out_growing if growing else lay_out)(self.pieces[part - TEXT], width)
+            return (lay_out_growing if growing else lay_out)(piece, width)
         row = self.row
         lines = labels.label(row, self.when, width, detailed=detailed)
         if self._is_folding_summary:
