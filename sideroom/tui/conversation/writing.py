@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from sideroom.core.errors import SideroomError
+from sideroom.core.reading import Look
 from sideroom.core.records import Json, Row
 from sideroom.tui import visit
 from sideroom.tui.actions import holding
@@ -140,17 +141,17 @@ class Writing(ScreenPart):
         self.screen.talk.send(Outgoing(""))
         await self.screen.show_newest()
 
-    async def offer_again(self) -> None:
+    async def offer_again(self, look: Look) -> None:
         """Say so if the last reply was cut short or never came, as after a crash."""
-        here = self.id
-        look = await self.core.look(here)
-        newest = (await self.core.page(here, limit=1)).rows
-        idle = not (look.live or self.screen.talk.replying or self.screen.banner.display)
+        screen, here = self.screen, look.conversation.id
+        at_hand = screen.transcript.last_row if screen.view == visit.CURRENT else None
+        newest = [at_hand] if at_hand else (await self.core.page(here, limit=1)).rows
+        idle = not (look.live or screen.talk.replying or screen.banner.display)
         if newest and idle and here == self.id and not newest[0].borrowed:
             if newest[0].interrupted:
-                self.screen.say("The last reply was interrupted.", "again")
+                screen.say("The last reply was interrupted.", "again")
             elif newest[0].role == "user":
-                self.screen.say("Your last message has no reply.", "again")
+                screen.say("Your last message has no reply.", "again")
 
     async def do_previous_version(self) -> None:
         await self._step(-1)

@@ -133,8 +133,6 @@ class ConversationScreen(ActingScreen[None]):
         self.start(self.meet_model, "model")
         if self.conversation.state != "active" and not self.banner.display:
             self.say(f"This is {self.conversation.state}, so it takes no messages.", "restore")
-        else:
-            self.start(self.writing.offer_again, "offer")
 
     async def show_view(
         self, segment: str | None, at: str | None = None, like: Position | None = None
@@ -234,17 +232,19 @@ class ConversationScreen(ActingScreen[None]):
 
     async def _follow(self) -> None:
         """Show what any process writes, as it is written."""
-        conversation, live = self.conversation.id, None
+        conversation, before = self.conversation.id, None
         await self.core.remember_opened(conversation)
         while True:
             try:
                 async for look in self.core.changes(conversation):
-                    streaming = look.live and (live or self.talk.reply)
+                    streaming = look.live and ((before and before.live) or self.talk.reply)
                     if not (streaming and look.conversation == self.conversation):
                         await self._take_in(look)
                     elif not self.talk.reply and self.view != "summary":
                         self.transcript.set_live(look.live)
-                    live = look.live
+                    if before is None:
+                        await self.writing.offer_again(look)
+                    before = look
                     if self.talk.reply:  # this window knows its own reply sooner than the log does
                         await asyncio.sleep(OWN_REPLY_PAUSE_SECONDS)
             except NotFoundError:

@@ -81,6 +81,12 @@ class Transcript(Draggable, can_focus=True):
     def cursor_row(self) -> Row | None:
         return self._view.cursor
 
+    @property
+    def last_row(self) -> Row | None:
+        """The range's last row, if it is at hand."""
+        window = self._view.window
+        return window.page.rows[-1] if window.has_end and window.page.rows else None
+
     def show(
         self,
         fetch: Fetch,

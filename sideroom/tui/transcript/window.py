@@ -45,7 +45,10 @@ class Window:
         return self._known.get(row_id or "")
 
     def take(self, page: Page) -> None:
-        self.page = page
+        """A row that was read again and is the same is not held twice: it may be huge."""
+        held = {entry.row.id: entry.row for entry in self.entries}
+        rows = [held[row.id] if held.get(row.id) == row else row for row in page.rows]
+        self.page = page._replace(rows=rows)
         self._list()
 
     def set_live(self, live: LiveReply | None) -> None:

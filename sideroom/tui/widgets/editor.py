@@ -5,7 +5,8 @@ import re
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Region
+from textual.geometry import Region, Size
+from textual.reactive import Reactive
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widgets import Input, TextArea
@@ -55,6 +56,8 @@ class Editor(TextArea):
 
 
 class _Field(Input):
+    virtual_size = Reactive(Size(0, 0))  # Input's own has the screen laid out again for each key
+
     def render_lines(self, crop: Region) -> list[Strip]:
         _place_cursor(self)
         return super().render_lines(crop)
