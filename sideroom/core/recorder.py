@@ -15,6 +15,7 @@ from sideroom.core.text import MAX_ROW_BYTES
 FRAME_SECONDS = 1 / 20
 GATHER_SECONDS = 0.015
 IDLE_SECONDS = 0.0005  # a longer gap between deltas means that none were waiting
+CATCH_UP_SECONDS = 0.002  # reading what has gathered takes this long, and is no gap
 SYNC_SECONDS = 0.25
 MAX_CHARACTERS = MAX_ROW_BYTES // 4  # in any script, so that the row can be imported again
 
@@ -64,23 +65,19 @@ class Recorder:
         text = "".join(delta.text for delta in deltas if isinstance(delta, Text))
         pieces = {"reasoning": reasoning, "text": text}
         lines = [{"event": "delta", **self._key, k: piece} for k, piece in pieces.items() if piece]
-        if lines or self._must_sync:
-            self._append(store, lines, sync=self._must_sync)
+        if lines:
+            self._append(store, lines, sync=False)
         del self._pending[: len(deltas)]
         reply = self.reply
         self.reply = reply._replace(
             content=reply.content + text, reasoning=reply.reasoning + reasoning
         )
 
-    @property
-    def _must_sync(self) -> bool:
-        return self._sync_due is not None and time.monotonic() >= self._sync_due
-
     async def _receive(
         self, stream: AsyncGenerator[Event, None], news: asyncio.Event
     ) -> list[Event]:
         others: list[Event] = []
-        last = time.monotonic()
+        last = woke = time.monotonic()
         async with aclosing(stream):
             async for event in stream:
                 if isinstance(event, Text | Reasoning):
@@ -92,17 +89,21 @@ class Recorder:
                 else:
                     others.append(event)
                 # Waking for a delta costs more than handling it, so a few are left to gather.
-                if time.monotonic() - last > IDLE_SECONDS and not others:
+                now = time.monotonic()
+                if now - last > IDLE_SECONDS and now - woke > CATCH_UP_SECONDS and not others:
                     await asyncio.sleep(GATHER_SECONDS)
+                    woke = time.monotonic()
                 last = time.monotonic()
         return others
 
     async def _flush(self) -> None:
         shown = self.reply
-        if self._pending or self._must_sync:
+        if self._pending:
             await self._store.call(self.log_pending)
         if self.reply != shown:
             self._listener.live(self.reply)
+        if self._sync_due is not None and time.monotonic() >= self._sync_due:
+            await self._store.call(self._append, [], sync=True)
 
     def _log_tool_use(self, store: Store, use: Json) -> None:
         self._append(store, [{"event": "tool", **self._key, "use": use}], sync=True)
