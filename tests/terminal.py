@@ -2,8 +2,10 @@
 
 import os
 import select
+import signal
 import subprocess
 import termios
+from pathlib import Path
 
 import pyte
 
@@ -50,6 +52,13 @@ class Terminal:
     def sees(self, text):
         while text not in self.text:
             assert self._read(), self.text
+
+    def hang_up(self):
+        """As when the window is closed: nothing can be written any more."""
+        with Path(os.devnull).open() as nothing:
+            os.dup2(nothing.fileno(), self._ours)
+        self.process.send_signal(signal.SIGHUP)
+        self.process.wait(PATIENCE_SECONDS)
 
     def ends(self):
         while self._read():

@@ -57,6 +57,15 @@ async def test_search_opens_the_record_at_the_hit_from_where_one_can_branch(core
         await app.sees("1 message (0 own, 1 borrowed)")
 
 
+async def test_a_search_that_is_refused_says_why_in_place_of_its_hits(core):
+    async with window(core, await bring(core, exchanges(0, 3))) as app:
+        await app.press("ctrl+f", *"answer", "tab")
+        await app.sees("SEARCH  everywhere", "3 rows")
+        await app.paste("x" * 1000)
+        await app.sees("at most 1,000 characters")
+        assert "answer 002" not in app.text
+
+
 async def test_jumping_to_a_date(core, home):
     (home / "config.toml").write_text('timezone = "Asia/Seoul"')
     days = [f"2026-03-{day:02d}T16:00:00Z" for day in range(1, 31)]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from sideroom import __version__
-from sideroom.cli import main
+from sideroom.cli import arguments, main
 from tests.stub_server import Reply
 
 DRIVING = "a\x1b]0;title\x07b\x9b2Jc"
@@ -210,6 +210,15 @@ def test_a_file_is_replaced_only_on_request_and_its_name_picks_the_format(sh, tm
     assert file.read_text() == "mine"
     assert "Current section" in sh("export", "R", "-o", file, "--force").err
     assert file.read_text().lower().startswith("<!doctype html")
+
+
+@pytest.mark.parametrize("words", [[], ["open", "R"], ["list", "--json"], ["--json", "list"]])
+def test_only_the_parser_that_is_needed_is_built(words, monkeypatch):
+    expected, built = arguments.parser().parse_args(words), []
+    build = arguments._Command.build
+    monkeypatch.setattr(arguments._Command, "build", lambda *both: built.append(build(*both)))
+    assert arguments.parse(words) == expected
+    assert len(built) == len(words[:1]) or words[0] == "--json"
 
 
 def modules_after(code):

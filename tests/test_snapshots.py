@@ -51,6 +51,7 @@ SCENES = {
     "purge": ("branch", ["f8", "ctrl+l", "f4", "f8"], "Delete for good?"),
     "relay": ("branch", ["ctrl+r", *"북쪽 길은 여름에."], "여름에"),
     "search": ("room", ["ctrl+f", *"길"], "newest first"),
+    "hit": ("room", ["ctrl+f", *"ferryman owes you", "enter"], "Record ✕"),
     "export": ("room", ["tab", "x"], "Every turn"),
     "import": ("room", ["f7"], "SillyTavern"),
     "rename": ("room", ["f2"], "Rename"),

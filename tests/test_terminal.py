@@ -36,6 +36,27 @@ def test_kitty_keys_work_and_a_signal_gives_the_terminal_back(stub):
     assert b"\x1b[?1049l" in terminal.raw
 
 
+def test_a_synchronised_frame_is_sent_whole(stub):
+    with Terminal(SIDEROOM) as terminal:
+        terminal.sees("f1 Help")
+        terminal.send("\x1b[?2026;2$yechoed")  # the terminal says that it takes such frames
+        terminal.sees("echoed")
+        terminal.send("\x11")
+        assert terminal.ends() == 0
+    assert terminal.raw.count(b"\x1b[?2026h") == terminal.raw.count(b"\x1b[?2026l") > 0
+
+
+def test_a_terminal_that_hangs_up_keeps_the_draft(home):
+    with Terminal(SIDEROOM) as terminal:
+        terminal.sees("f1 Help")
+        terminal.send("half a thought")
+        terminal.sees("half a thought")
+        terminal.hang_up()
+    assert not (home / "errors.log").exists()
+    with Terminal(SIDEROOM) as terminal:
+        terminal.sees("half a thought")
+
+
 def test_no_color_sends_no_colour():
     with Terminal(
         SIDEROOM, env=os.environ | {"NO_COLOR": "1", "COLORTERM": "truecolor"}

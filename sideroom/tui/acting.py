@@ -97,6 +97,7 @@ class ActingScreen(Screen[None], Still, Generic[T]):
             dialog.hand_over = partial(self.attempt, then)
         # Left to find a new style sheet itself, Textual would parse and apply all the others again.
         self.app.stylesheet.read_all(dialog.css_path)
+        self.app.stylesheet.parse()
         await self.app.push_screen(dialog)
 
     async def answer(self, result: T) -> None:

@@ -111,4 +111,4 @@ class Keeping(ScreenPart):
         if self.screen.talk.lacked_model:
             self.screen.talk.send(Outgoing(""))
         else:
-            await self.screen.writing.offer_again()
+            await self.screen.writing.offer_again(await self.core.look(self.id))

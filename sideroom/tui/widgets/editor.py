@@ -1,6 +1,7 @@
 """Text fields that take their keys in order, and show control characters as symbols."""
 
 import re
+from typing import Any, Self
 
 from rich.text import Text
 from textual import events
@@ -18,6 +19,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 class Editor(TextArea):
     _restyled = True
+    _typing = False
 
     def __init__(self, text: str = "", placeholder: str = "") -> None:
         super().__init__(with_plain_breaks(text), highlight_cursor_line=False)
@@ -49,7 +51,17 @@ class Editor(TextArea):
         return Text(line, end="", no_wrap=True)
 
     def type(self, text: str) -> None:
-        self.replace(text, *self.selection, maintain_selection_offset=False)
+        self._typing = True
+        try:
+            self.replace(text, *self.selection, maintain_selection_offset=False)
+        finally:
+            self._typing = False
+
+    def refresh(self, *regions: Region, **what: Any) -> Self:
+        """TextArea would have its border drawn again for each key."""
+        if self._typing and not regions:
+            regions = (self.size.region,)
+        return super().refresh(*regions, **what)
 
     def paste(self, text: str) -> None:
         self.type(with_plain_breaks(text))
