@@ -12,7 +12,7 @@ from sideroom.core.records import Json, Listener, LiveReply
 from sideroom.core.storage.store import Store
 from sideroom.core.text import MAX_ROW_BYTES
 
-FRAME_SECONDS = 1 / 20
+FRAME_SECONDS = 1 / 15
 GATHER_SECONDS = 0.015
 IDLE_SECONDS = 0.0005  # a longer gap between deltas means that none were waiting
 CATCH_UP_SECONDS = 0.002  # reading what has gathered takes this long, and is no gap
