@@ -11,6 +11,7 @@ import pytest
 from sideroom import __version__
 from sideroom.cli import arguments, main
 from tests.stub_server import Reply
+from tests.support import write_rows
 
 DRIVING = "a\x1b]0;title\x07b\x9b2Jc"
 
@@ -227,7 +228,16 @@ def modules_after(code):
     return set(ran.stderr.split())
 
 
-SLOW = {"httpx2", "ijson", "keyring", "tomlkit", "tenacity", "dateutil", "pygments.lexers.python"}
+SLOW = {
+    "httpx2",
+    "ijson",
+    "keyring",
+    "tomlkit",
+    "tenacity",
+    "dateutil",
+    "pygments.lexers.python",
+    "numpy",
+}
 
 
 def test_a_reading_command_loads_nothing_that_it_does_not_need(sh):
@@ -236,6 +246,14 @@ def test_a_reading_command_loads_nothing_that_it_does_not_need(sh):
     loaded = modules_after(f"from sideroom.cli.main import run\n[run(c) for c in {commands}]")
     assert "sideroom.core.facade" in loaded
     assert not loaded & (SLOW | {"textual", "rich", "filelock", "aiosqlite", "pygments"})
+
+
+def test_searching_and_branching_do_without_what_signs_the_rows(sh, tmp_path):
+    rows = [{"role": "user", "content": f"{number} {'long ' * 30_000}"} for number in range(4)]
+    sh("import", write_rows(tmp_path / "R.jsonl", rows))
+    commands = [["search", "2 long"], ["branch", "R"]]
+    code = f"from sideroom.cli.main import run\nassert not any(run(c) for c in {commands})"
+    assert not modules_after(code) & SLOW
 
 
 def test_the_app_loads_only_its_first_screen_before_it_paints():

@@ -146,6 +146,25 @@ async def test_a_selection_dragged_past_the_edge_scrolls(start, edge, far):
         assert (app.mouse_captured, app.screen.get_selected_text()) == (None, copied)
 
 
+async def test_a_selection_is_copied_whole_however_far_the_view_has_moved(monkeypatch):
+    monkeypatch.setattr("sideroom.tui.transcript.window.MOST_ROWS", 0)
+    async with showing(Rows(range(5000))) as (app, transcript, pilot):
+        (x, first), (_, last) = app.spot("text 4997"), app.spot("text 4999")
+        await pilot.mouse_down(offset=(x, first))
+        await pull(pilot, (x + 20, last))
+        await pilot.mouse_up(offset=(x + 20, last))
+        await settle(pilot)
+        copied = app.screen.get_selected_text()
+        assert "text 4998" in copied
+        for _ in range(12):
+            transcript.scroll_lines(-50)
+            await settle(pilot)
+        await transcript.reload()
+        assert app.screen.get_selected_text() == copied
+        await transcript.go_to_start()
+        assert app.screen.get_selected_text() is None
+
+
 def pointed_out(app):
     return [part.text for strip in app.strips() for part in strip if part.style.reverse]
 

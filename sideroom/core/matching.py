@@ -82,7 +82,7 @@ def _cells(text: str) -> int:
 
 
 def _clip(text: str, cells: int) -> str:
-    if _cells(text) <= cells:
+    if len(text) <= cells and _cells(text) <= cells:
         return text
     used = 1
     for kept, character in enumerate(text):

@@ -42,6 +42,11 @@ def end_of(placed: Placed) -> Offset:
     return Offset(len(placed.line.text) * _STRIDE, placed.place.number)
 
 
+def selected_ends(selection: Selection | None) -> list[int]:
+    """The ordinals of the rows in which it starts and ends."""
+    return [Place.from_number(end.y).ordinal for end in selection or () if end is not None]
+
+
 def selected_span(selection: Selection, placed: Placed) -> tuple[int, int] | None:
     """The selected characters of a line, without its margin and padding."""
     y, (start, end) = placed.place.number, selection

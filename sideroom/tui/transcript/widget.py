@@ -13,6 +13,7 @@ from sideroom.tui.transcript.dragging import Draggable
 from sideroom.tui.transcript.inline import is_link
 from sideroom.tui.transcript.layout import code_blocks
 from sideroom.tui.transcript.painter import LEFT
+from sideroom.tui.transcript.selection import selected_ends
 from sideroom.tui.transcript.sheet import Place
 from sideroom.tui.transcript.viewport import Position, Viewport
 from sideroom.tui.transcript.window import Fetch, Window
@@ -250,8 +251,11 @@ class Transcript(Draggable, can_focus=True):
         view = self._view
         async with view.window.lock:
             while view is self._view and (afresh or view.lacks_rows):
+                if self.text_selection and not view.window.covers(view.anchor):
+                    self.screen.clear_selection()  # its rows cannot be kept across a jump
+                ends = selected_ends(self.text_selection)
                 try:
-                    page = await view.window.gather(view.anchor, view.margin, afresh=afresh)
+                    page = await view.window.gather(view.anchor, view.margin, ends, afresh=afresh)
                 except SideroomError as error:
                     view.stay()
                     self.post_message(self.Failed(error))

@@ -2,7 +2,7 @@
 
 import asyncio
 from bisect import bisect_left
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from sideroom.core.records import LiveReply, Page, Row
 from sideroom.core.times import Zone
@@ -62,19 +62,22 @@ class Window:
     def lacks(self, anchor: int | None, margin: int) -> bool:
         return _missing(self.page, anchor, margin) is not None
 
-    async def gather(self, anchor: int | None, margin: int, *, afresh: bool = False) -> Page:
-        """A page with `margin` rows on each side of the anchor, where the range has them."""
+    async def gather(
+        self, anchor: int | None, margin: int, selected: Sequence[int], *, afresh: bool = False
+    ) -> Page:
+        """A page with `margin` rows around the anchor and the selected, if the range has them."""
         page = self.page
         if afresh or not self.covers(anchor):
             page = await self._fetch(anchor, anchor is None)
             if not page.rows and anchor is not None:
                 page = await self._fetch(None, True)
-        while missing := _missing(page, anchor, margin):
-            start, backward = missing
-            page = _joined(page, await self._fetch(start, backward), backward=backward)
-        middle = _index(page, anchor)
+        for each in (anchor, *selected):
+            while missing := _missing(page, each, margin):
+                start, backward = missing
+                page = _joined(page, await self._fetch(start, backward), backward=backward)
+        places = [_index(page, each) for each in (anchor, *selected)]
         reach = max(MOST_ROWS // 2, margin)
-        return page._replace(rows=page.rows[max(middle - reach, 0) : middle + reach])
+        return page._replace(rows=page.rows[max(min(places) - reach, 0) : max(places) + reach])
 
     def _list(self) -> None:
         rows, live = self.page.rows, self._live
