@@ -251,9 +251,10 @@ class Transcript(Draggable, can_focus=True):
         view = self._view
         async with view.window.lock:
             while view is self._view and (afresh or view.lacks_rows):
-                if self.text_selection and not view.window.covers(view.anchor):
+                ends = selected_ends(self.text_selection) if self.is_attached else []
+                if ends and not view.window.covers(view.anchor):
                     self.screen.clear_selection()  # its rows cannot be kept across a jump
-                ends = selected_ends(self.text_selection)
+                    ends = []
                 try:
                     page = await view.window.gather(view.anchor, view.margin, ends, afresh=afresh)
                 except SideroomError as error:
