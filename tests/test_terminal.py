@@ -6,6 +6,7 @@ import sys
 import threading
 
 from tests.stub_server import Reply
+from tests.support import Window
 from tests.terminal import Terminal
 
 SIDEROOM = [sys.executable, "-m", "sideroom"]
@@ -55,6 +56,23 @@ def test_a_terminal_that_hangs_up_keeps_the_draft(home):
     assert not (home / "errors.log").exists()
     with Terminal(SIDEROOM) as terminal:
         terminal.sees("half a thought")
+
+
+def test_the_bar_of_a_rebuild_is_not_left_under_the_app(home):
+    with Window(home) as app:
+        for number in range(3):
+            app.create(f"Room {number}")
+    (home / "index.db").unlink()
+    script = (
+        "from sideroom.cli import main, output; from sideroom.core.storage import groups, store\n"
+        "store.MANY_LOGS, groups.MOST_LOGS, output.REDRAW_SECONDS = 0, 1, 0\n"
+        "main.main()"
+    )
+    with Terminal([sys.executable, "-c", script]) as terminal:
+        terminal.sees("f1 Help")
+    before_the_app = terminal.raw.partition(b"\x1b[?1049h")[0]
+    assert b"Indexing" in before_the_app
+    assert before_the_app.endswith(b"\r\x1b[K")
 
 
 def test_no_color_sends_no_colour():

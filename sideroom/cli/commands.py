@@ -66,7 +66,7 @@ class Commands:
             raise SideroomError("The app needs a terminal. For scripts, see `sideroom --help`.")
         from sideroom.tui.launch import launch
 
-        await launch(self.core, self.id or None, at)
+        await launch(self.core, self.id or None, at, self.output.clear_bar)
 
     async def run_keys(self) -> None:
         from sideroom.tui.keymap import Keymap

@@ -32,4 +32,5 @@ def run(arguments: Sequence[str]) -> int:
     except Exception as error:
         output.tell(f"sideroom: {explain(error)}")
         return 1
+    output.clear_bar()
     return 0

@@ -36,7 +36,7 @@ class Output(Listener):
         self._last_progress = ("", 0.0)
 
     def write(self, data: bytes) -> None:
-        self._clear_bar()
+        self.clear_bar()
         try:
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
@@ -60,7 +60,7 @@ class Output(Listener):
             self.write(safe_json(b"".join(orjson.dumps(each) + b"\n" for each in objects)))
 
     def tell(self, message: str) -> None:
-        self._clear_bar()
+        self.clear_bar()
         print(printable(message), file=sys.stderr, flush=True)
 
     note = tell
@@ -110,7 +110,7 @@ class Output(Listener):
         else:
             self.tell(f"{label}: {count}")
 
-    def _clear_bar(self) -> None:
+    def clear_bar(self) -> None:
         if self._bar_shown:
             self._bar_shown = False
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)

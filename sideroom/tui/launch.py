@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import sys
+from collections.abc import Callable
 
 from sideroom.core.crashes import explain
 from sideroom.core.errors import SideroomError
@@ -13,7 +14,9 @@ from sideroom.tui.keymap import Keymap
 SWITCH_SECONDS = 0.0002
 
 
-async def launch(core: Sideroom, conversation: str | None, at: str | None) -> None:
+async def launch(
+    core: Sideroom, conversation: str | None, at: str | None, free_terminal: Callable[[], None]
+) -> None:
     # At Textual's usual 60 frames a second, a key typed during a reply waits 17 ms for its turn.
     os.environ.setdefault("TEXTUAL_FPS", "1000")
     # A key crosses the event loop a dozen times, and each time a busy thread may run this long.
@@ -26,6 +29,7 @@ async def launch(core: Sideroom, conversation: str | None, at: str | None) -> No
     if os.name == "posix":
         for ending in (signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(ending, app.exit)
+    free_terminal()
     await app.run_async()
     if app.failure:
         raise SideroomError(explain(app.failure))
