@@ -218,6 +218,13 @@ async def test_configured_limits_hold(line, provider, asked):
     assert (await line.client.limits(model), len(line.stub.seen)) == (Limits(900, 90), asked)
 
 
+async def test_a_proxy_that_refuses_the_look_up_is_asked_once(line):
+    line.stub.routes["/v1/models/stub"] = Reply(status=401, error="not for you")
+    model = line.model("anthropic", context_window=900, max_output_tokens=90)
+    assert [await line.client.limits(model) for _ in range(2)] == [Limits(900, 90)] * 2
+    assert len(line.stub.seen) == 1
+
+
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])
 async def test_llama_cpp_tells_its_window_in_props(line, provider):
     line.stub.routes["/v1/models"] = {"data": [{"id": "x.gguf", "meta": {"n_ctx_train": 8192}}]}

@@ -1,10 +1,11 @@
 """Anthropic's Messages API."""
 
 from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 from urllib.parse import quote
 
 from sideroom.core.providers import addresses, history, wire
+from sideroom.core.providers.failures import ServerError
 from sideroom.core.providers.openai import listed_ids, llama_window, unmask_ollama
 from sideroom.core.providers.protocol import PartialCall, Protocol, Reader, least
 from sideroom.core.providers.types import FinishReason, Limits, Message, Request
@@ -123,13 +124,25 @@ class Anthropic(Protocol):
 
     async def limits(self) -> Limits:
         window, output = self.model.context_window, self.model.max_output_tokens
-        if not (window and output and addresses.service(self.model.base_url)):
-            url = self._url(f"/v1/models/{quote(self.model.name, safe='')}")
-            told = await self.server.ask_if_known(url, self.headers)
-            unmask_ollama(told)
-            window = window or wire.count(told, "max_input_tokens") or await llama_window(self)
-            output = least(output, wire.count(told, "max_tokens"))
-        return Limits(window, output)
+        if window and output:
+            if not addresses.service(self.model.base_url):
+                await self._make_sure_of_no_ollama()
+            return Limits(window, output)
+        told = await self._description()
+        window = window or wire.count(told, "max_input_tokens") or await llama_window(self)
+        return Limits(window, least(output, wire.count(told, "max_tokens")))
+
+    async def _description(self) -> Any:
+        url = self._url(f"/v1/models/{quote(self.model.name, safe='')}")
+        unmask_ollama(told := await self.server.ask_if_known(url, self.headers))
+        return told
+
+    async def _make_sure_of_no_ollama(self) -> None:
+        try:
+            await self._description()
+        except ServerError as error:
+            if not error.status:  # any answer at all settles it, and then it is not asked again
+                raise
 
     def model_names(self) -> AsyncGenerator[str, None]:
         return listed_ids(self, self._url("/v1/models"), "after_id")
