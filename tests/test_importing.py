@@ -187,6 +187,6 @@ def test_small_chats_share_transactions_on_import_and_on_rebuild(home, tmp_path,
         assert (app.answers(), len(answers)) == (answers, 100)
         assert len(begun) <= 10
 
-        app.log("0-stray").write_text("not a log\n")  # spoils the first group
+        app.log("0-stray").write_text("not a log\n")
         (home / "index.db").unlink()
         assert (app.answers(), len(app.warnings)) == (answers, 1)

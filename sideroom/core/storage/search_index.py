@@ -67,10 +67,17 @@ class Segment(NamedTuple):
         """The key of one of its blocks or pages."""
         return self.key << _NUMBER_BITS | number
 
-    def address(self, bit: int) -> tuple[int, int, int]:
-        """The page, offset and size at which a bit of the signatures is stored."""
+    def address(self, bit: int) -> int:
+        """Where a bit of the signatures is stored, as one number for `BITS_AT`."""
         page, place = divmod(bit, _PAGE_BYTES // self.width)
-        return self.part(page), place * self.width, self.width
+        return (self.part(page) << 16 | place * self.width) << 8 | self.width
+
+
+# An address is a page's key, then 16 bits of offset, then 8 of size.
+BITS_AT = """SELECT substr(bits, (value >> 8 & 0xFFFF) + 1, value & 0xFF)
+    FROM json_each(:numbers) CROSS JOIN search_pages ON search_pages.key = value >> 24"""
+SLOTS_OF = """SELECT slots
+    FROM json_each(:numbers) CROSS JOIN search_blocks ON search_blocks.key = value"""
 
 
 def confuses_like(text: str) -> bool:
@@ -115,7 +122,8 @@ def add(db: Connection, rows: Sequence[NewRow]) -> None:
         holders.append((key >> POSITION_BITS, slot, key, int(borrowed), held[0]))
     db.executemany("INSERT INTO search_rows VALUES (?, ?, ?, ?, ?)", holders)
     if folded_texts:
-        is_awaited = len(rows) == 1 and role == "user"  # a request leaves once this is stored
+        # A request leaves once the user's row is stored.
+        is_awaited = [role for _, _, (_, role, _) in rows[:2]] == ["user"]
         _take(db, folded_texts, may_sign=not is_awaited)
 
 

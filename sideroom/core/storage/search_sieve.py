@@ -11,17 +11,12 @@ import orjson
 
 from sideroom.core.records import Json
 from sideroom.core.storage import signatures
-from sideroom.core.storage.search_index import Segment
+from sideroom.core.storage.search_index import BITS_AT, SLOTS_OF, Segment
 
 Fetch = Callable[[str, Json], Awaitable[Iterable[Any]]]
 
 _MOST_SEGMENTS_AT_ONCE = 128
 _PROBES_AT_ONCE = 4
-
-BITS = """SELECT substr(bits, (value >> 8 & 0xFFFF) + 1, value & 0xFF)
-    FROM json_each(:addresses) CROSS JOIN search_pages ON search_pages.key = value >> 24"""
-SLOTS = """SELECT slots
-    FROM json_each(:blocks) CROSS JOIN search_blocks ON search_blocks.key = value"""
 
 
 def as_json(numbers: list[int]) -> str:
@@ -74,8 +69,7 @@ class Sieve:
                 for segment in left
                 for bit in self._probes(signatures.salt(segment.key))[first:][:_PROBES_AT_ONCE]
             ]
-            addresses = [page << 24 | offset << 8 | size for _, (page, offset, size) in asked]
-            answers = await self._each(BITS, "addresses", addresses)
+            answers = await self._each(BITS_AT, [address for _, address in asked])
             if not answers:
                 break
             for (segment, _), bits in zip(asked, answers, strict=True):
@@ -87,11 +81,11 @@ class Sieve:
             for number in range(segment.blocks)
             if blocks >> number & 1
         ]
-        return [slot for slots in await self._each(SLOTS, "blocks", keys) for slot in _read(slots)]
+        return [slot for slots in await self._each(SLOTS_OF, keys) for slot in _read(slots)]
 
-    async def _each(self, statement: str, name: str, wanted: list[int]) -> list[Any]:
+    async def _each(self, statement: str, wanted: list[int]) -> list[Any]:
         """One value for each that is wanted."""
-        found = await self._fetch(statement, {name: as_json(wanted)}) if wanted else ()
+        found = await self._fetch(statement, {"numbers": as_json(wanted)}) if wanted else ()
         values = [value for (value,) in found if value]
         if len(values) != len(wanted):
             raise DatabaseError("a part of the search index is missing")

@@ -159,7 +159,7 @@ class Store:
         """Only a head start: a log that is busy or at fault is left to its own next read."""
         if len(group) < 2:
             return
-        with suppress(OSError, RefusedLogError), ExitStack() as held:
+        with suppress(OSError), ExitStack() as held:
             free = []
             for conversation in group:
                 if (lock := self.write_lock(conversation)).acquire(wait=False):
@@ -167,7 +167,8 @@ class Store:
                     free.append(conversation)
             with self.index.transaction():
                 for conversation in free:
-                    Journal(conversation, self.log(conversation), self.index, self.report)
+                    with suppress(RefusedLogError):  # before anything is applied
+                        Journal(conversation, self.log(conversation), self.index, self.report)
 
     @contextmanager
     def disk_errors(self) -> Iterator[None]:
