@@ -165,6 +165,21 @@ async def test_a_selection_is_copied_whole_however_far_the_view_has_moved(monkey
         assert app.screen.get_selected_text() is None
 
 
+async def test_a_jump_ends_a_drag_instead_of_selecting_a_part_of_the_way():
+    async with showing(Rows(range(5000)), size=(80, 22)) as (app, transcript, pilot):
+        transcript.styles.margin = (1, 0, 0, 0)
+        await settle(pilot)
+        x, y = app.spot("text 4999")
+        await pilot.mouse_down(offset=(x + 2, y + 1))
+        await pull(pilot, (x, 0))
+        await until(app.screen.get_selected_text)
+        await transcript.go_to_start()
+        await pull(pilot, (x + 1, 0))
+        await pilot.mouse_up(offset=(x + 1, 0))
+        await settle(pilot)
+        assert not app.screen.get_selected_text()
+
+
 def pointed_out(app):
     return [part.text for strip in app.strips() for part in strip if part.style.reverse]
 

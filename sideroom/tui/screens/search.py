@@ -53,7 +53,10 @@ class SearchScreen(Listing[Chosen]):
         return {"accept": "Open", "scope": scope}.get(action.id, action.hint)
 
     def complain(self, message: str) -> None:
-        self._show([], trouble=message)
+        if self.choices.items and self._found_for == self.field.value:
+            super().complain(message)  # the hits so far are still right
+        else:
+            self._show([], trouble=message)
 
     def _draw(self, hit: Hit) -> list[Line]:
         width = self.choices.size.width - 4

@@ -50,8 +50,12 @@ class Draggable(Canvas):
             self._scrolling.stop()
         self._grip = self._anchor = self._scrolling = None
 
+    def _drop_selection(self) -> None:
+        self._anchor = None  # or a drag that goes on would bring it back
+        self.screen.clear_selection()
+
     def _scroll_on(self) -> None:
-        if self._beyond:
+        if self._beyond and self._anchor is not None:
             self._view.scroll(self._beyond)
             self._moved()
             self._select_to_edge()

@@ -105,7 +105,7 @@ class Transcript(Draggable, can_focus=True):
         self._view = Viewport(Window(fetch, page, zone, fold_summaries=fold_summaries))
         self._view.open_at(position, cursor, found)
         if self.is_mounted and self.text_selection:
-            self.screen.clear_selection()
+            self._drop_selection()
         self._view.sheet.top_note, self._empty_note = top_note, empty_note
         self._moved()
 
@@ -253,7 +253,7 @@ class Transcript(Draggable, can_focus=True):
             while view is self._view and (afresh or view.lacks_rows):
                 ends = selected_ends(self.text_selection) if self.is_attached else []
                 if ends and not view.window.covers(view.anchor):
-                    self.screen.clear_selection()  # its rows cannot be kept across a jump
+                    self._drop_selection()  # its rows cannot be kept across a jump
                     ends = []
                 try:
                     page = await view.window.gather(view.anchor, view.margin, ends, afresh=afresh)
