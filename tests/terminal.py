@@ -5,6 +5,7 @@ import select
 import signal
 import subprocess
 import termios
+import time
 from pathlib import Path
 
 import pyte
@@ -21,6 +22,7 @@ class Terminal:
         termios.tcsetwinsize(theirs, (30, 100))
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
         self.process = subprocess.Popen(command, start_new_session=True, **pipes, **options)
+        self._name = os.ttyname(theirs)
         os.close(theirs)
 
     def __enter__(self):
@@ -38,6 +40,25 @@ class Terminal:
 
     def send(self, keys):
         os.write(self._ours, keys.encode())
+
+    def stall(self, stalled=True):
+        """Take no more output, like a link that hangs."""
+        theirs = os.open(self._name, os.O_RDWR | os.O_NOCTTY)
+        termios.tcflow(theirs, termios.TCOOFF if stalled else termios.TCOON)
+        os.close(theirs)
+
+    def waits_for(self, condition):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, self.text
+            if select.select([self._ours], [], [], 0.01)[0]:
+                self._read()
+
+    def forget(self):
+        """Read what has been written, and blank the screen."""
+        while select.select([self._ours], [], [], 0)[0]:
+            self._read()
+        self._screen.reset()
 
     def _read(self):
         assert select.select([self._ours], [], [], PATIENCE_SECONDS)[0], self.text

@@ -2,11 +2,14 @@
 
 import os
 import re
+import signal
 import sys
 import threading
 
+import psutil
+
 from tests.stub_server import Reply
-from tests.support import Window
+from tests.support import Window, files_holding
 from tests.terminal import Terminal
 
 SIDEROOM = [sys.executable, "-m", "sideroom"]
@@ -73,6 +76,43 @@ def test_the_bar_of_a_rebuild_is_not_left_under_the_app(home):
     before_the_app = terminal.raw.partition(b"\x1b[?1049h")[0]
     assert b"Indexing" in before_the_app
     assert before_the_app.endswith(b"\r\x1b[K")
+
+
+def test_a_terminal_that_stops_reading_holds_up_no_reply(stub, home):
+    words = [f"word{number} " * 200 + "\n\n" for number in range(30)]
+    stub.script(Reply([*words, "The end."]))
+    with Terminal(SIDEROOM) as terminal:
+        terminal.sees("f1 Help")
+        terminal.stall()
+        terminal.send("Go on\r")
+        terminal.waits_for(lambda: b'"role":"assistant","content":"word0' in logged(home))
+        terminal.send("my draft")
+        terminal.waits_for(lambda: files_holding(home / "desk", "my draft"))
+        terminal.stall(False)
+        terminal.sees("The end.")
+
+
+def logged(home):
+    return b"".join(path.read_bytes() for path in home.glob("logs/*.jsonl"))
+
+
+def test_the_screen_is_whole_after_a_suspension(stub):
+    with Terminal(SIDEROOM) as terminal:
+        terminal.sees("f1 Help")
+        terminal.process.send_signal(signal.SIGTSTP)
+        terminal.waits_for(lambda: psutil.Process(terminal.process.pid).status() == "stopped")
+        terminal.forget()
+        terminal.process.send_signal(signal.SIGCONT)
+        for text in ("Sample room", "Write a message", "f1 Help"):
+            terminal.sees(text)
+
+
+def test_hangul_is_drawn_in_pythons_encoding_whatever_the_locale():
+    told = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONIOENCODING": "utf-8"}
+    with Terminal(SIDEROOM, env=os.environ | told) as terminal:
+        terminal.sees("f1 Help")
+        terminal.send("안녕")
+        terminal.sees("│ 안녕")
 
 
 def test_no_color_sends_no_colour():

@@ -87,6 +87,8 @@ class SideroomApp(App[None], inherit_bindings=False):
     def on_ready(self) -> None:
         gc.freeze()  # what start-up made stays for good, so no collection need look at it
         gc.enable()
+        # After `fg` the terminal is blank, and Textual repaints only what it has seen change.
+        self.app_resume_signal.subscribe(self, lambda _: self.refresh(layout=True))
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:

@@ -1,15 +1,17 @@
 """Textual's driver for POSIX terminals, with two changes."""
 
-from contextlib import suppress
+import sys
 from functools import cached_property
-from typing import TextIO
 
 from textual import constants
 from textual.drivers.linux_driver import LinuxDriver
 
+from sideroom.tui.outlet import Outlet
+
 _PLAIN_KITTY_KEYS = "\x1b[=1;1u"
 _FRAME_BEGINS = "\x1b[?2026h"
 _STANDARD_ERROR = 2  # where Textual draws
+_ENCODING = sys.__stderr__.encoding if sys.__stderr__ else "utf-8"
 
 
 class PosixDriver(LinuxDriver):
@@ -24,19 +26,21 @@ class PosixDriver(LinuxDriver):
         if not constants.DISABLE_KITTY_KEY:
             self.write(_PLAIN_KITTY_KEYS)
 
+    def stop_application_mode(self) -> None:
+        super().stop_application_mode()
+        self._outlet.drain()
+
     def write(self, data: str) -> None:
         """Write at once, a frame in one piece. Textual's thread would wait behind other work."""
         self._in_frame |= data == _FRAME_BEGINS
-        with suppress(OSError):  # the terminal is gone, and there is still a draft to save
-            self._terminal.write(data)
+        self._outlet.add(data.encode(_ENCODING, "replace"))
         if not self._in_frame:
             self.flush()
 
     def flush(self) -> None:
         self._in_frame = False
-        with suppress(OSError):
-            self._terminal.flush()
+        self._outlet.send()
 
     @cached_property
-    def _terminal(self) -> TextIO:
-        return open(_STANDARD_ERROR, "w", 1 << 16, errors="replace", closefd=False)
+    def _outlet(self) -> Outlet:
+        return Outlet(_STANDARD_ERROR)
