@@ -204,7 +204,7 @@ async def test_the_window_is_asked_for_once_and_again_after_an_overflow(line, pr
     line.stub.window = 2048
     model = line.model(provider)
     assert [(await line.client.limits(model)).window for _ in range(2)] == [2048, 2048]
-    assert len(line.stub.seen) == 1
+    assert len([each for each in line.stub.seen if each.path != "/api/version"]) == 1
     line.stub.window = 2
     with pytest.raises(ContextOverflowError):
         await line.ask(provider)
@@ -219,7 +219,7 @@ async def test_configured_limits_hold(line, provider, asked):
 
 
 async def test_a_proxy_that_refuses_the_look_up_is_asked_once(line):
-    line.stub.routes["/v1/models/stub"] = Reply(status=401, error="not for you")
+    line.stub.routes["/api/version"] = Reply(status=401, error="not for you")
     model = line.model("anthropic", context_window=900, max_output_tokens=90)
     assert [await line.client.limits(model) for _ in range(2)] == [Limits(900, 90)] * 2
     assert len(line.stub.seen) == 1

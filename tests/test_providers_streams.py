@@ -203,6 +203,6 @@ async def test_ollama_is_known_by_its_list_of_models(line):
 
 
 async def test_ollama_is_known_behind_its_anthropic_style_endpoint(line):
-    line.stub.routes["/v1/models/stub"] = {"id": "stub", "owned_by": "library"}
+    line.stub.routes["/api/version"] = {"version": "0.13.5"}
     await line.ask("anthropic", "Whole", context_window=4096, max_output_tokens=100)
     assert [request["truncate"] for request in line.stub.requests] == [False]

@@ -1,14 +1,20 @@
 """Anthropic's Messages API."""
 
 from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 from urllib.parse import quote
 
 from sideroom.core.providers import addresses, history, wire
 from sideroom.core.providers.failures import ServerError
-from sideroom.core.providers.openai import listed_ids, llama_window, unmask_ollama
+from sideroom.core.providers.openai import listed_ids, llama_window
 from sideroom.core.providers.protocol import PartialCall, Protocol, Reader, least
-from sideroom.core.providers.types import FinishReason, Limits, Message, Request
+from sideroom.core.providers.types import (
+    FinishReason,
+    Limits,
+    Message,
+    OllamaInDisguiseError,
+    Request,
+)
 from sideroom.core.records import Json, Usage
 
 # A request must name a cap. This one is used when the caller, the user and the server name none.
@@ -123,26 +129,25 @@ class Anthropic(Protocol):
         return body
 
     async def limits(self) -> Limits:
+        if not addresses.service(self.model.base_url) and await self._is_ollama():
+            raise OllamaInDisguiseError
         window, output = self.model.context_window, self.model.max_output_tokens
-        if window and output:
-            if not addresses.service(self.model.base_url):
-                await self._make_sure_of_no_ollama()
-            return Limits(window, output)
-        told = await self._description()
-        window = window or wire.count(told, "max_input_tokens") or await llama_window(self)
-        return Limits(window, least(output, wire.count(told, "max_tokens")))
+        if not (window and output):
+            url = self._url(f"/v1/models/{quote(self.model.name, safe='')}")
+            told = await self.server.ask_if_known(url, self.headers)
+            window = window or wire.count(told, "max_input_tokens") or await llama_window(self)
+            output = least(output, wire.count(told, "max_tokens"))
+        return Limits(window, output)
 
-    async def _description(self) -> Any:
-        url = self._url(f"/v1/models/{quote(self.model.name, safe='')}")
-        unmask_ollama(told := await self.server.ask_if_known(url, self.headers))
-        return told
-
-    async def _make_sure_of_no_ollama(self) -> None:
+    async def _is_ollama(self) -> bool:
+        """Its replies do not give it away, as they do in OpenAI's style."""
         try:
-            await self._description()
+            told = await self.server.ask(self._url("/api/version"), self.headers)
         except ServerError as error:
-            if not error.status:  # any answer at all settles it, and then it is not asked again
-                raise
+            if error.status:
+                return False
+            raise  # unreachable for now, so it will be asked again
+        return isinstance(told, dict) and told.keys() == {"version"}
 
     def model_names(self) -> AsyncGenerator[str, None]:
         return listed_ids(self, self._url("/v1/models"), "after_id")

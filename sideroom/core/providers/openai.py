@@ -139,7 +139,8 @@ class OpenAI(Protocol):
             window, output = (wire.count(told, f"{way}TokenLimit") for way in ("input", "output"))
             return Limits(window or None, output or None)
         entry = self._entry(await self.server.ask_if_known(self._url("/models"), self.headers))
-        unmask_ollama(entry)
+        if entry.get("owned_by") == "library":
+            raise OllamaInDisguiseError
         stated = [wire.count(entry, name) for name in _WINDOW_FIELDS]
         return Limits(
             least(wire.count(entry, "meta", "n_ctx"), *stated) or await llama_window(self),
@@ -155,12 +156,6 @@ class OpenAI(Protocol):
 
     def _url(self, path: str) -> str:
         return addresses.endpoint(self.model.base_url, path, "/chat/completions")
-
-
-def unmask_ollama(model: object) -> None:
-    """Raise if this description of a model is Ollama's."""
-    if isinstance(model, dict) and model.get("owned_by") == "library":
-        raise OllamaInDisguiseError
 
 
 async def llama_window(protocol: Protocol) -> int | None:
