@@ -2,6 +2,7 @@
 
 A block can hold a text only if its signature has the bits of all the text's runs. Signatures are
 stored across, a segment of blocks at a time, so that one short read tells of one bit in them all.
+A change to which bits a text sets needs a new `schema.VERSION`.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
