@@ -85,15 +85,13 @@ def test_a_terminal_that_stops_reading_holds_up_no_reply(stub, home):
         terminal.sees("f1 Help")
         terminal.stall()
         terminal.send("Go on\r")
-        terminal.waits_for(lambda: b'"role":"assistant","content":"word0' in logged(home))
+        terminal.waits_for(
+            lambda: files_holding(home / "logs", '"role":"assistant","content":"word0')
+        )
         terminal.send("my draft")
         terminal.waits_for(lambda: files_holding(home / "desk", "my draft"))
         terminal.stall(False)
         terminal.sees("The end.")
-
-
-def logged(home):
-    return b"".join(path.read_bytes() for path in home.glob("logs/*.jsonl"))
 
 
 def test_the_screen_is_whole_after_a_suspension(stub):

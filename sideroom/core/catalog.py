@@ -5,8 +5,6 @@ from datetime import date
 from sqlite3 import Connection
 from typing import Any
 
-import orjson
-
 from sideroom.core import access, times, tokens
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.errors import NotFoundError, SideroomError
@@ -14,6 +12,7 @@ from sideroom.core.matching import fold
 from sideroom.core.records import Conversation, Source, State, Usage
 from sideroom.core.storage.journal import View
 from sideroom.core.storage.layout import ABOVE_ROOT, Place
+from sideroom.core.storage.schema import as_json
 from sideroom.core.storage.store import Store
 from sideroom.core.text import one_line, storable
 
@@ -52,9 +51,7 @@ def _conversation(found: tuple[Any, ...], head: Place) -> Conversation:
 
 def _described(db: Connection, conversations: list[str]) -> list[Conversation]:
     heads = ranges.head_places(db, conversations)
-    found = {
-        each[0]: each for each in db.execute(_DESCRIBE, [orjson.dumps(conversations).decode()])
-    }
+    found = {each[0]: each for each in db.execute(_DESCRIBE, [as_json(conversations)])}
     return [_conversation(found[each], heads.get(each, ABOVE_ROOT)) for each in conversations]
 
 
@@ -84,7 +81,7 @@ def listing(
                 WHERE ready AND state IN (SELECT value FROM json_each(?))
                 ORDER BY kind = 'room' DESC, room_id IS NULL, updated_at DESC, id LIMIT ?
             ) ORDER BY updated_at DESC, id""",
-            (orjson.dumps(list(states)).decode(), limit),
+            (as_json(states), limit),
         )
         return _described(db, [each for (each,) in chosen])
 

@@ -11,15 +11,13 @@ from datetime import date
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-import orjson
-
 from sideroom.core import times
 from sideroom.core.errors import NotFoundError, SideroomError
 from sideroom.core.records import TURN_ROLES, Page, Row
 from sideroom.core.storage import stored_rows
 from sideroom.core.storage.journal import View
 from sideroom.core.storage.layout import Layout, Place
-from sideroom.core.storage.schema import key_range
+from sideroom.core.storage.schema import as_json, key_range
 from sideroom.core.text import counted, one_line
 
 SEGMENT_KEYS = "current, all, record, today, day:YYYY-MM-DD, broadcast:N and broadcast:last"
@@ -68,7 +66,7 @@ def head_places(db: Connection, conversations: list[str]) -> dict[str, Place]:
         f"SELECT conversations.id, {columns} FROM conversations CROSS JOIN rows"
         " ON rows.conversation = conversations.key AND rows.id = head WHERE depth IS NOT NULL"
         " AND conversations.id IN (SELECT value FROM json_each(?))",
-        [orjson.dumps(conversations).decode()],
+        [as_json(conversations)],
     )
     return {values[0]: Place(*values[1:]) for values in found}
 

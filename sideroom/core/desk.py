@@ -7,6 +7,7 @@ import orjson
 
 from sideroom.core import access, files, lifecycle
 from sideroom.core.records import Json
+from sideroom.core.storage.schema import as_json
 from sideroom.core.storage.store import Store
 
 _LAST = "last"
@@ -48,7 +49,7 @@ def where_left(store: Store) -> str:
     found = store.index.db.execute(
         "SELECT id FROM conversations WHERE state = 'active' AND ready"
         " AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY id IS ? DESC, updated_at DESC",
-        (orjson.dumps(list(store.refused)).decode(), _last_opened(store)),
+        (as_json(store.refused), _last_opened(store)),
     ).fetchone()
     if found:
         return str(found[0])

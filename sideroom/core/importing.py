@@ -10,7 +10,7 @@ from hashlib import blake2b
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any, Literal, NamedTuple, Self
+from typing import IO, Any, Literal, NamedTuple
 
 import orjson
 
@@ -34,11 +34,8 @@ class Digest:
     def __init__(self) -> None:
         self._hash = blake2b(digest_size=16)
 
-    def add(self, row: Any) -> Self:
+    def add(self, row: Any) -> str:
         self._hash.update(orjson.dumps((row["id"], row["parent_id"], row["role"], row["content"])))
-        return self
-
-    def __str__(self) -> str:
         return self._hash.hexdigest()
 
 
@@ -89,14 +86,14 @@ def _spool(incoming: Incoming, file: IO[bytes], report: Callable[[], None]) -> S
     offset, digest = file.tell(), Digest()
     for size, row in enumerate(incoming.rows, 1):
         file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
-        digest.add(row)
+        so_far = digest.add(row)
         if size == 1:
-            origin, began = incoming.origin or f"content:{digest}", row["created_at"]
+            origin, began = incoming.origin or f"content:{so_far}", row["created_at"]
         if size % ROWS_BETWEEN_REPORTS == 1:
             report()
     head = row["id"] if incoming.head is None else incoming.head
     facts = (bool(incoming.origin), incoming.title, incoming.kind, head, began)
-    return Spooled(origin, *facts, str(digest), size, file, offset, file.tell())
+    return Spooled(origin, *facts, so_far, size, file, offset, file.tell())
 
 
 def _bring_in(store: Store, group: list[Spooled], title: str | None) -> list[Imported]:
@@ -122,7 +119,7 @@ def _earlier(store: Store, incoming: Spooled, title: str | None) -> str | None:
     # With no identity, it is newer if it starts with all of an earlier file, and keeps its name.
     ends = {each.imports[-1][1]: each for each in candidates if title in (None, each.title)}
     longest = max((each.imports[-1][0] for each in ends.values()), default=0)
-    starts = map(str, map(Digest().add, islice(incoming.rows(), longest)))
+    starts = map(Digest().add, islice(incoming.rows(), longest))
     matches = [ends[digest].id for digest in starts if digest in ends]
     return matches[-1] if matches else None
 

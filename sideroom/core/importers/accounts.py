@@ -104,7 +104,8 @@ def _pieces(file: IO[bytes], held: bytes) -> Iterator[bytes]:
     """The file in pieces that part no escape and no surrogate pair."""
     while more := file.read(_PIECE_BYTES):
         data = held + more
-        unfinished = _UNFINISHED.search(only_escapes(data[len(data[:-12].rstrip(b"\\")) :])[-12:])
+        tail = data[len(data[:-12].rstrip(b"\\")) :]  # from before any run of backslashes
+        unfinished = _UNFINISHED.search(only_escapes(tail)[-12:])
         cut = len(data) - len(unfinished[0] if unfinished else b"")
         held = data[cut:]
         if cut:

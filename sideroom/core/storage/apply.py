@@ -13,7 +13,7 @@ from sideroom.core.storage import checks, log, search_index
 from sideroom.core.storage.checks import OPTIONAL_TEXT, checked, time_of, whole
 from sideroom.core.storage.entry import Attempt, Entry
 from sideroom.core.storage.layout import PLACE_COLUMNS, Layout, Node, Place
-from sideroom.core.storage.schema import POSITION_BITS, key_range
+from sideroom.core.storage.schema import POSITION_BITS, as_json, key_range
 from sideroom.core.storage.stored_rows import checksum
 
 _IN_COLUMNS = frozenset(
@@ -61,7 +61,7 @@ class Applier:
         stored = self._db.execute(
             "SELECT value FROM json_each(?) CROSS JOIN rows"
             " WHERE conversation = ? AND rows.id = value",
-            (orjson.dumps(ids).decode(), self._entry.key),
+            (as_json(ids), self._entry.key),
         )
         self._unseen = set(ids).difference(row_id for (row_id,) in stored)
 

@@ -1,5 +1,9 @@
 """The index's tables. Change them freely: an index with other tables rebuilds itself."""
 
+from collections.abc import Iterable
+
+import orjson
+
 VERSION = 2  # raise it when the same tables would come to hold other values
 
 # A row's key is its conversation's key in the high bits and its place in the log in the low ones,
@@ -61,3 +65,8 @@ CREATE INDEX usage_by_time ON usage (created_at);
 def key_range(conversation: int) -> tuple[int, int]:
     """The lowest and the highest key that a conversation's rows can have."""
     return conversation << POSITION_BITS, ((conversation + 1) << POSITION_BITS) - 1
+
+
+def as_json(values: Iterable[int | str]) -> str:
+    """Many values as one parameter, for `json_each`."""
+    return orjson.dumps(list(values)).decode()

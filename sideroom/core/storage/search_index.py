@@ -11,11 +11,9 @@ from datetime import UTC, datetime, timedelta
 from sqlite3 import Connection
 from typing import NamedTuple
 
-import orjson
-
 from sideroom.core.matching import fold
 from sideroom.core.storage import signatures
-from sideroom.core.storage.schema import POSITION_BITS
+from sideroom.core.storage.schema import POSITION_BITS, as_json
 
 TABLES = """
 CREATE TABLE search_rows (
@@ -63,13 +61,17 @@ class Segment(NamedTuple):
         """The bytes that hold one bit of each block."""
         return (self.blocks + 7) // 8
 
+    @property
+    def bits_in_a_page(self) -> int:
+        return _PAGE_BYTES // self.width
+
     def part(self, number: int) -> int:
         """The key of one of its blocks or pages."""
         return self.key << _NUMBER_BITS | number
 
     def address(self, bit: int) -> int:
         """Where a bit of the signatures is stored, as one number for `BITS_AT`."""
-        page, place = divmod(bit, _PAGE_BYTES // self.width)
+        page, place = divmod(bit, self.bits_in_a_page)
         return (self.part(page) << 16 | place * self.width) << 8 | self.width
 
 
@@ -143,7 +145,7 @@ def _folded(db: Connection, slots: list[int]) -> dict[int, str]:
         """SELECT value, (
             SELECT content FROM search_rows CROSS JOIN rows USING (key) WHERE slot = wanted.value
         ) FROM json_each(?) AS wanted""",
-        [orjson.dumps(slots).decode()],
+        [as_json(slots)],
     )
     return {slot: fold(content) for slot, content in found if content}
 
@@ -160,10 +162,10 @@ def _sign(db: Connection, texts: dict[int, str]) -> None:
         segment = Segment(key, *facts[1:])
         db.executemany(
             "INSERT INTO search_blocks VALUES (?, ?)",
-            enumerate((orjson.dumps(block.slots).decode() for block in share), segment.part(0)),
+            enumerate((as_json(block.slots) for block in share), segment.part(0)),
         )
         bits = signatures.across(share, signatures.salt(key))
-        size = _PAGE_BYTES - _PAGE_BYTES % segment.width
+        size = segment.bits_in_a_page * segment.width
         pages = (bits[at : at + size] for at in range(0, len(bits), size))
         db.executemany("INSERT INTO search_pages VALUES (?, ?)", enumerate(pages, segment.part(0)))
 
@@ -177,17 +179,18 @@ def remove(db: Connection, conversation: int) -> None:
     is_gone = "NOT EXISTS (SELECT 1 FROM search_rows WHERE slot = {})"
     db.execute(f"DELETE FROM search_unsigned WHERE {is_gone.format('search_unsigned.slot')}")
     around = db.execute(
-        "SELECT key FROM search_segments WHERE newest >= ? AND oldest <= ?", (oldest, newest)
+        "SELECT key, newest, blocks FROM search_segments WHERE newest >= ? AND oldest <= ?",
+        (oldest, newest),
     )
-    for (key,) in around.fetchall():
-        parts = key << _NUMBER_BITS, (key + 1 << _NUMBER_BITS) - 1
+    for segment in map(Segment._make, around.fetchall()):
+        parts = segment.part(0), segment.part((1 << _NUMBER_BITS) - 1)
         slots = db.execute(
             f"""SELECT DISTINCT value, {is_gone.format("value")}
             FROM search_blocks, json_each(slots) WHERE search_blocks.key BETWEEN ? AND ?""",
             parts,
         ).fetchall()
         if any(gone for _, gone in slots):
-            db.execute("DELETE FROM search_segments WHERE key = ?", [key])
+            db.execute("DELETE FROM search_segments WHERE key = ?", [segment.key])
             for table in ("search_blocks", "search_pages"):
                 db.execute(f"DELETE FROM {table} WHERE key BETWEEN ? AND ?", parts)
             _take(db, _folded(db, [slot for slot, gone in slots if not gone]))

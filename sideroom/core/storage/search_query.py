@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from sideroom.core.matching import fold
 from sideroom.core.records import Json
+from sideroom.core.storage.schema import as_json
 from sideroom.core.storage.search_index import TICK_BITS, confuses_like, tick
-from sideroom.core.storage.search_sieve import Fetch, Sieve, as_json
+from sideroom.core.storage.search_sieve import Fetch, Sieve
 
 FEW_ROWS = 1000  # a conversation of so many is quicker to check than to sift
 _LOWEST, _HIGHEST = -(1 << 63), (1 << 63) - 1

@@ -11,16 +11,13 @@ import orjson
 
 from sideroom.core.records import Json
 from sideroom.core.storage import signatures
+from sideroom.core.storage.schema import as_json
 from sideroom.core.storage.search_index import BITS_AT, SLOTS_OF, Segment
 
 Fetch = Callable[[str, Json], Awaitable[Iterable[Any]]]
 
 _MOST_SEGMENTS_AT_ONCE = 128
 _PROBES_AT_ONCE = 4
-
-
-def as_json(numbers: list[int]) -> str:
-    return orjson.dumps(numbers).decode()
 
 
 class Sieve:

@@ -46,8 +46,10 @@ class Window:
 
     def take(self, page: Page) -> None:
         """A row that was read again and is the same is not held twice: it may be huge."""
-        held = {entry.row.id: entry.row for entry in self.entries}
-        rows = [held[row.id] if held.get(row.id) == row else row for row in page.rows]
+        rows = [
+            held.row if (held := self.find(row.id)) and held.row == row else row
+            for row in page.rows
+        ]
         self.page = page._replace(rows=rows)
         self._list()
 
