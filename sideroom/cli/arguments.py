@@ -31,7 +31,7 @@ examples:
   sideroom relay "North road" "The north road floods in spring." --discard"""
 _SEGMENTS = "current (the default), all, record, today, day:YYYY-MM-DD, broadcast:N or :last"
 _EFFORTS = "none, minimal, low, medium, high, xhigh, max or default"
-_AT = "a row's id, as `export --format jsonl` or `search --json` gives it"
+_AT = "a message's id, as `export --format jsonl` or `search --json` gives it"
 
 
 class _Parser(ArgumentParser):
@@ -166,7 +166,7 @@ def _commands() -> dict[str, _Command]:
     command("again", "have the last message answered again").on()
     command("edit", "replace your last message, and stream the reply").on().text()
     step = command("step", "pick another version of the last reply").on()
-    step.choice("direction", ("next", "previous")).option("--at", "ROW", "of this row instead")
+    step.choice("direction", ("next", "previous")).option("--at", "ROW", "of this message instead")
 
     branch = command("branch", "try something beside a conversation, with its context").on()
     branch.option("--at", "ROW", _AT).flag("--private", "keep no link back")
@@ -181,11 +181,11 @@ def _commands() -> dict[str, _Command]:
     command("purge", "delete what was put away, for good").on().flag("--yes", "do not ask")
 
     compact = command("compact", "put the older turns behind a summary").on()
-    compact.option("--keep", "TURNS", "how many recent turns stay live", type=_count)
+    compact.option("--keep", "TURNS", "how many recent turns stay as they are", type=_count)
     compact.option("--summary", "TEXT", "use this summary, and not the model's")
     summary = command("summary", "print the current summary").on()
     summary.option("--correct", "TEXT", "put this in its place")
-    summary.flag("--chapters", "list its chapters, with their dates and first rows")
+    summary.flag("--chapters", "list its chapters, with their dates and first messages")
     summary.option("--chapter", "N", "print or correct this chapter only", type=_count)
     command("pin", "have a text sent to the model in every turn").on().text()
     command("pins", "list a conversation's pins").on()
@@ -194,7 +194,7 @@ def _commands() -> dict[str, _Command]:
     notice.option("--from", "NAME", "who it is from", dest="sender")
     air = command("air", "start or end a broadcast, which holds notices and relays").on("ROOM")
     air.choice("state", ("on", "off"))
-    command("follow", "print new rows until stopped").on()
+    command("follow", "print new messages until stopped").on()
     usage = command("usage", "print the tokens used today, and their cost")
     usage.option(
         "--month",
@@ -213,7 +213,7 @@ def _commands() -> dict[str, _Command]:
     search.option("--from", "WHO", "user, assistant, relay, summary, notice or a name", dest="who")
     search.option("--since", "DAY", "the first day, such as 2026-11-11")
     search.option("--until", "DAY", "the last day")
-    recall = command("recall", "print the earlier rows that bear most on a text").on().text()
+    recall = command("recall", "print the earlier messages that bear most on a text").on().text()
     recall.option("--limit", "N", "default: 10", type=_count, default=10)
     recalled = command("recalled", "print what was recalled for the last reply").on()
     recalled.option("--at", "ROW", "for this reply instead")

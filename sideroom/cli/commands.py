@@ -150,7 +150,7 @@ class Commands(MemoryCommands):
     async def _move_to(self, conversation: str) -> None:
         if conversation != self.id:
             self.id = conversation
-            self.output.tell(f"That turn is not the last live one, so this is a branch: {self.id}")
+            self.output.tell(f"That is an earlier message, so this is a branch: {self.id}")
 
     async def run_say(self) -> None:
         await self._turn(self.core.turns.say(self.id, read_text(self.options.text), self.output))
@@ -263,7 +263,7 @@ class Commands(MemoryCommands):
 
     async def run_segments(self) -> None:
         found = await self.core.rows.segments(self.id)
-        lines = [f"{each.key:<14} {counted(each.rows, 'row')}" for each in found]
+        lines = [f"{each.key:<14} {counted(each.rows, 'message')}" for each in found]
         objects = [
             {"key": each.key, "name": segment_name(each.fixed_key), "rows": each.rows}
             for each in found
@@ -282,7 +282,7 @@ class Commands(MemoryCommands):
         except FileExistsRefusalError as error:
             raise SideroomError(f"{error} Add --force to replace it.") from None
         if isinstance(to, ToFile):
-            what = f"{segment_name(done.segment)}, {counted(done.rows, 'row')}"
+            what = f"{segment_name(done.segment)}, {counted(done.rows, 'message')}"
             self.output.tell(f"Wrote {path} as {form}: {what}.")
 
     async def run_export(self) -> None:

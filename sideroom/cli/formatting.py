@@ -4,7 +4,7 @@ from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation, Pin
 from sideroom.core.domain.rows import Chapter, Hit, Quotation, Row
 from sideroom.core.domain.text import counted, one_line
-from sideroom.wording.conversations import counts, kind_name
+from sideroom.wording.conversations import context_size, counts, kind_name
 from sideroom.wording.rows import chapter_dates, speaker
 
 
@@ -19,8 +19,8 @@ def described(each: Conversation, zone: times.Zone) -> str:
         "title": one_line(each.title),
         "id": each.id,
         "kind": kind_name(each) + ("" if each.state == "active" else f", {each.state}"),
-        "rows": f"{each.rows:,}",
-        "live": f"{each.live:,} (about {counted(each.tokens, 'token')})",
+        "messages": f"{each.rows:,}",
+        "context": context_size(each),
         "written": times.to_the_minute(each.updated_at, zone),
         "model": each.model or "the default",
     }
@@ -28,7 +28,7 @@ def described(each: Conversation, zone: times.Zone) -> str:
         facts["effort"] = each.effort
     if source := each.source:
         title = f"“{source.title}”" if source.title else "its source is gone"
-        facts["source"] = f"{title} ({source.conversation}), at row {source.message}"
+        facts["source"] = f"{title} ({source.conversation}), at message {source.message}"
     elif each.private:
         facts["source"] = "private: no link back"
     if each.recall != "own":
@@ -41,7 +41,7 @@ def described(each: Conversation, zone: times.Zone) -> str:
 
 def chapter(each: Chapter, zone: times.Zone) -> str:
     facts = [chapter_dates(each, zone), counted(len(each.text.split()), "word")]
-    facts += [f"begins at row {each.row}"] if each.row else []
+    facts += [f"begins at message {each.row}"] if each.row else []
     return f"{each.number:>3}  {' · '.join(facts)}\n     {one_line(each.text, 74)}"
 
 

@@ -5,9 +5,7 @@ from sideroom.cli.base import CommandGroup, read_text
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.rows import Chapter, Hit, SearchFilter
 from sideroom.core.domain.text import counted, one_line
-from sideroom.wording.conversations import (
-    no_recall,
-)
+from sideroom.wording.conversations import context_size, no_recall
 
 
 class MemoryCommands(CommandGroup):
@@ -15,7 +13,7 @@ class MemoryCommands(CommandGroup):
         given = self.options.summary and read_text(self.options.summary)
         summary = await self.core.memory.compact(self.id, self.options.keep, given, self.output)
         found = await self.core.conversations.describe(self.id)
-        self.output.result(summary.to_json(), f"Compacted: {found.live:,} of {found.rows:,} live.")
+        self.output.result(summary.to_json(), f"Compacted. The context is {context_size(found)}.")
 
     async def run_summary(self) -> None:
         memory, options = self.core.memory, self.options

@@ -61,7 +61,7 @@ def place(view: View, row_id: str | None = None) -> Place:
     """The counts of the path that ends at a row, by default the head."""
     found = _layout(view).place_of(view.entry.head if row_id is None else row_id)
     if found is None:
-        raise NotFoundError(f"“{view.entry.title}” has no row “{one_line(row_id or '', 60)}”.")
+        raise NotFoundError(f"“{view.entry.title}” has no message “{one_line(row_id or '', 60)}”.")
     return found
 
 

@@ -18,10 +18,8 @@ def counts(each: Conversation) -> list[str]:
     """What a header and a list say of a conversation, the most important first."""
     if each.is_branch:
         size = [relay_size(each.own, each.borrowed), f"{each.relayed:,} relayed"]
-    elif each.compacted:
-        size = [f"{each.live:,} live of {counted(each.rows, 'row')}"]
     else:
-        size = [counted(each.rows, "row")]
+        size = [counted(each.rows, "message")]
     if_any = {
         "On Air": each.on_air,
         f"{each.held:,} held": each.held,
@@ -32,6 +30,11 @@ def counts(each: Conversation) -> list[str]:
         f"{each.relayed:,} relayed": each.relayed and not each.is_branch,
     }
     return size + [words for words, applies in if_any.items() if applies]
+
+
+def context_size(each: Conversation) -> str:
+    """How much the model is sent."""
+    return f"{counted(each.live, 'message')}, about {counted(each.tokens, 'token')}"
 
 
 def copies_left(copies: Copies) -> list[str]:
@@ -59,7 +62,7 @@ def import_outcome(report: ImportReport) -> list[str]:
 
 def import_counts(report: ImportReport) -> list[str]:
     outcomes = Counter(each.outcome for each in report.conversations)
-    rows = counted(sum(each.rows for each in report.conversations), "row")
+    rows = counted(sum(each.rows for each in report.conversations), "message")
     changed = counted(outcomes["new"] + outcomes["updated"] + outcomes["branched"], "conversation")
     notes = {
         "Brought up to date": outcomes["updated"],
@@ -85,5 +88,5 @@ def no_recall(conversation: Conversation) -> str:
     if conversation.recall == "off":
         return "Recall is off in this conversation."
     if conversation.recall == "own" and not conversation.compacted:
-        return "Nothing to recall: nothing has been compacted, so the model is sent every row."
-    return "Nothing found outside the rows that the model is sent anyway."
+        return "Nothing to recall: nothing has been compacted, so the model is sent every message."
+    return "Nothing found outside the messages that the model is sent anyway."

@@ -13,7 +13,7 @@ class ExportLabels:
     summary = "Everything earlier, in short"
 
     def subtitle(self, segment: str, rows: int, zone: str) -> str:
-        return f"{segment_name(segment)} · {counted(rows, 'row')} · times in {zone}"
+        return f"{segment_name(segment)} · {counted(rows, 'message')} · times in {zone}"
 
     def day(self, day: date) -> str:
         return f"{day:%A}, {day.day} {day:%B %Y}"

@@ -131,9 +131,9 @@ def test_notices_wait_for_the_end_of_a_broadcast(sh):
         (["show", "Nowhere"], "Nowhere"),
         (["show", "Twin"], "ambiguous"),
         (["show", ""], "No conversation"),
-        (["branch", "Room", "--at", "nope"], "no row “nope”"),
-        (["transfer", "Room", "--at", "nope"], "no row “nope”"),
-        (["open", "Room", "--at", "nope"], "no row “nope”"),
+        (["branch", "Room", "--at", "nope"], "no message “nope”"),
+        (["transfer", "Room", "--at", "nope"], "no message “nope”"),
+        (["open", "Room", "--at", "nope"], "no message “nope”"),
         (["open", "Room"], "needs a terminal"),
         (["export", "Room", "--segment", "week"], "not a segment"),
         (["export", "Room", "--segment", "day:2026-02-30"], "not a date"),
@@ -326,7 +326,7 @@ def test_chapters_are_listed_printed_and_corrected(sh, stub, clock):
         clock.advance(days=3)
     listed = sh.json("summary", "Room", "--chapters")
     assert [(each["number"], each["row"]) for each in listed] == [(1, asked[0]), (2, asked[1])]
-    assert f"  2  2026-11-14 · 12 words · begins at row {asked[1]}\n" in (
+    assert f"  2  2026-11-14 · 12 words · begins at message {asked[1]}\n" in (
         sh("summary", "Room", "--chapters").out
     )
     assert sh("summary", "Room", "--chapter", 1, "--correct", "A lamp.").out == "A lamp.\n"

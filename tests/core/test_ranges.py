@@ -146,5 +146,5 @@ def test_an_empty_room_has_empty_ranges_and_no_rows_of_others(app):
     room, other = app.create("Room"), app.bring(talk("u1"))
     assert {each.rows for each in app.segments(room)} == {0}
     assert app.replay(room) == app.rows(room) == app.rows(app.branch(room)) == []
-    with pytest.raises(NotFoundError, match="no row"):
+    with pytest.raises(NotFoundError, match="no message"):
         app.branch(room, app.ids(other)["u1"])

@@ -30,7 +30,7 @@ async def test_a_branch_holds_the_whole_replay_and_leaves_the_room_as_it_was(stu
     room = await compacted_room(core)
     log = (home / "logs" / f"{room}.jsonl").read_bytes()
     async with window(core, room) as app:
-        await app.sees("answer 159", "121 live of 321 rows")
+        await app.sees("answer 159", "321 messages")
         await app.press("ctrl+t")
         await app.sees("branch begins here")
         for words in ("from Game room", "121 messages (0 own, 121 borrowed)", "Back", "Discard"):

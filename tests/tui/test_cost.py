@@ -64,7 +64,7 @@ async def test_moving_in_a_list_draws_two_items(core, calls):
     drawn = calls(SearchScreen, "_draw")
     async with window(core, await import_rows(core, exchanges(0, 40))) as app:
         await app.press("ctrl+f", *"answer")
-        await app.sees("40 rows")
+        await app.sees("40 messages")
         await settled(app)
         drawn.clear()
         await app.press("down")

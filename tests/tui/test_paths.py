@@ -55,4 +55,4 @@ async def test_a_dropped_file_is_imported(core, tmp_path, form):
         await app.press("f7")
         await app.paste(FORMS[form](path))
         await app.press("enter")
-        await app.sees("Imported 1 row")
+        await app.sees("Imported 1 message")

@@ -49,9 +49,9 @@ async def test_search_opens_the_record_at_the_hit_from_where_one_can_branch(core
     )
     async with window(core, room) as app:
         await app.press("ctrl+f", *"answer")
-        await app.sees("answer 079", "50+ rows")
+        await app.sees("answer 079", "50+ messages")
         await app.press(*["down"] * 45)
-        await app.sees("80 rows")
+        await app.sees("80 messages")
         await app.press("ctrl+u", *"치프", "enter")
         await app.sees("Record", "치프방이나 갈까", "question 000")
         parts = [part for strip in app.strips[2:] for part in strip]
@@ -63,7 +63,7 @@ async def test_search_opens_the_record_at_the_hit_from_where_one_can_branch(core
 async def test_a_search_that_is_refused_says_why_in_place_of_its_hits(core):
     async with window(core, await import_rows(core, exchanges(0, 3))) as app:
         await app.press("ctrl+f", *"answer", "tab")
-        await app.sees("SEARCH  everywhere", "3 rows")
+        await app.sees("SEARCH  everywhere", "3 messages")
         await app.paste("x" * 1000)
         await app.sees("at most 1,000 characters")
         assert "answer 002" not in app.text
@@ -110,7 +110,8 @@ async def test_a_compaction_never_moves_what_is_being_read(stub, core):
         await app.loses("answer 159")
         before = body(app)
         await app.press("f4")
-        await app.sees("11 live of 322 rows")
+        await app.sees("322 messages")
+        assert (await core.conversations.describe(room)).live == 11
         assert body(app)[:-6] == before[:-6]  # a toast covers the rest
 
 
@@ -147,12 +148,12 @@ async def test_the_export_dialog_counts_each_segment_and_asks_before_replacing(
     (file := tmp_path / "Game-room.jsonl").write_text("mine")
     async with window(core, await compacted_room(core)) as app:
         await app.press("tab", "x")
-        await app.sees("120 rows", "320 rows", "321 rows")
+        await app.sees("120 messages", "320 messages", "321 messages")
         await app.press("tab", "enter")
         await app.sees("Replace the file?")
         assert file.read_text() == "mine"
         await app.press("y")
-        await app.sees("Wrote 120 rows")
+        await app.sees("Wrote 120 messages")
     assert len(file.read_text().splitlines()) == 120
 
 

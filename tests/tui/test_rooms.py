@@ -89,7 +89,7 @@ async def test_the_import_dialog_completes_names_and_reports(core, tmp_path):
         await app.press("f7", *f"'{tmp_path}/bad.jsonl'", "enter")
         await app.sees("wizard")
         await app.press("ctrl+u", *f"{tmp_path}/ol", "tab", "enter")
-        await app.sees("Imported 1 row in 1 conversation.", "enter Open")
+        await app.sees("Imported 1 message in 1 conversation.", "enter Open")
         await app.press("enter")
         await app.sees("From before")
 

@@ -173,7 +173,7 @@ async def test_an_import_can_be_stopped_and_begun_again(core, tmp_path):
             await app.sees("enter Import")
         assert len(await core.conversations.listing()) == 1
         await app.press("enter")
-        await app.sees("Imported 2 rows")
+        await app.sees("Imported 2 messages")
 
 
 async def test_an_export_shows_how_far_it_is_and_can_be_stopped(core, tmp_path, monkeypatch):

@@ -224,4 +224,4 @@ async def test_a_long_catch_up_is_asked_about_first(stub, core, home):
         assert (stub.requests, app.draft) == ([], "why yes")
         await app.press("f5")
         await app.click("f4 Catch up")
-        await app.sees("OK", "live of 33 rows")
+        await app.sees("OK", "33 messages")

@@ -85,7 +85,8 @@ def requested_cut(replay: list[Row], keep: int | None, estimate: float = float("
     if (found := _cut_before(replay, start)).taken:
         return found
     kept = f", and {keep:,} would be kept" if keep else ""
-    raise SideroomError(f"There is nothing to compact: {counted(turns, 'turn')} live{kept}.")
+    has = counted(turns, "message")
+    raise SideroomError(f"There is nothing to compact: the current section has {has}{kept}.")
 
 
 def landing(view: View, written: PendingSummary) -> StoredRow | None:

@@ -60,7 +60,7 @@ def again(view: View, attempt: str) -> TurnStart:
     exchange = ranges.last_exchange(view)
     answer = next((row for row in reversed(exchange) if row.role == "assistant"), None)
     if not exchange or (answer or exchange[0]).compacted:
-        raise SideroomError("There is no live message of yours to answer again.")
+        raise SideroomError("The current section has no message of yours to answer again.")
     if answer:
         return TurnStart([], ReplyBegun(exchange[0].id, attempt, answer.parent_id, answer.id))
     return TurnStart([], ReplyBegun(exchange[0].id, attempt, view.entry.head))

@@ -25,7 +25,7 @@ from sideroom.wording.rows import segment_name
 def _draw(segment: Segment) -> list[BarLine]:
     name = segment_name(segment.fixed_key)
     name = f"Today, {name}" if segment.key == "today" else name
-    return [BarLine([Part(name)], [Part(counted(segment.rows, "row"), MUTED)])]
+    return [BarLine([Part(name)], [Part(counted(segment.rows, "message"), MUTED)])]
 
 
 class ExportDialog(Dialog[str]):
@@ -68,4 +68,4 @@ class ExportDialog(Dialog[str]):
             question = Confirmation("Replace the file?", str(error), "Replace it")
             await self.ask(question, lambda _: self._export(overwrite=True))
         else:
-            await self.answer(f"Wrote {counted(done.rows, 'row')} to {to.path}.")
+            await self.answer(f"Wrote {counted(done.rows, 'message')} to {to.path}.")

@@ -73,11 +73,11 @@ class SearchScreen(ActionScreen[SearchResult]):
 
     def _show(self, hits: list[Hit], index: int = 0, error: str = "") -> None:
         asked = self._found_for.strip()
-        empty = "Nothing found." if asked else "Type to search, compacted rows included."
+        empty = "Nothing found." if asked else "Type to search, compacted messages included."
         self._choices.show(hits, index, error or empty)
         here = None if self._everywhere else self._here
         where = f" in {one_line(here.title, 50)}" if here else " everywhere"
-        count = f"{len(hits):,}+ rows" if self._has_more else counted(len(hits), "row")
+        count = f"{len(hits):,}+ messages" if self._has_more else counted(len(hits), "message")
         found = [Part(f"  {count}, newest first", MUTED)] if hits else []
         self._title.show(BarLine([Part(" SEARCH ", "bold reverse $primary"), Part(where)], found))
 

@@ -99,7 +99,7 @@ def test_a_refusal_changes_nothing(app, room):
         (app.core.conversations.purge(room), "Archive it"),
         (app.core.branches.relay(branch, " \n"), "empty"),
         (app.core.branches.relay(room, "r", room), "itself"),
-        (app.core.branches.create(room, "nowhere"), "no row"),
+        (app.core.branches.create(room, "nowhere"), "no message"),
         (app.core.branches.create(room, title=" "), "empty"),
     ]:
         with pytest.raises(SideroomError, match=cause):

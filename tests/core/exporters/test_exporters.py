@@ -88,7 +88,7 @@ def test_jsonl_is_the_rows_and_nothing_else():
 
 def test_markdown_names_the_range_and_each_row():
     text = exported("md", ROWS)
-    assert "Current section · 2 rows · times in Asia/Seoul" in text
+    assert "Current section · 2 messages · times in Asia/Seoul" in text
     assert markdown_headings(text) == [
         "Game room",
         "Summary · 2026-11-11 11:18 · borrowed",

@@ -30,7 +30,7 @@ class CopyingController(Controller):
         self.view.clear_selection()
 
     async def _copy_row(self) -> None:
-        self._copy((await self.target_row()).content, "Copied the row: {size}.")
+        self._copy((await self.target_row()).content, "Copied the message: {size}.")
 
     async def _pick_code(self) -> None:
         from sideroom.tui.screens.picker import Option, Picker
@@ -40,7 +40,7 @@ class CopyingController(Controller):
 
         blocks = code_blocks((await self.target_row()).content)
         if not blocks:
-            raise SideroomError("That row has no code block.")
+            raise SideroomError("That message has no code block.")
         options = [Option(code, one_line(code, 70), language) for language, code in blocks]
         if len(options) == 1:
             copy(options[0].value)

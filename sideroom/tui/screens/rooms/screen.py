@@ -222,7 +222,7 @@ class RoomsScreen(ActionScreen[None]):
 
     async def _confirm_purge(self, chosen: Conversation) -> None:
         copies = copies_left(await self.core.conversations.copies(chosen.id))
-        text = f"“{chosen.title}” and its {counted(chosen.rows, 'row')} cannot be brought back."
+        text = f"“{chosen.title}” and its {counted(chosen.rows, 'message')} cannot be brought back."
         if len(copies) > COPIES_TO_NAME:
             copies[COPIES_TO_NAME:] = [f"and {len(copies) - COPIES_TO_NAME:,} more"]
         if copies:
