@@ -12,6 +12,7 @@ from textual.screen import Screen
 
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.rows import Hit
 from sideroom.tui import themes
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.input.keymap import Keymap
@@ -126,11 +127,10 @@ class SideroomApp(Shell, inherit_bindings=False):
         yield Handler(Action.HELP, self._help)
 
     async def _search(self) -> None:
-        from sideroom.tui.screens.search import SearchResult, SearchScreen
+        from sideroom.tui.screens.search import SearchScreen
 
-        async def show(result: SearchResult) -> None:
-            hit = result.hit
-            await self.workspace.open(hit.conversation, hit.row.id, ViewMode.RECORD, result.query)
+        async def show(hit: Hit) -> None:
+            await self.workspace.open(hit.conversation, hit.row.id, ViewMode.RECORD, hit.pattern)
 
         within = self.workspace.current.conversation if self.top is self.main else None
         await self.top.ask(SearchScreen(within), show)

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from sideroom.core.domain.events import StoredRow
-from sideroom.core.domain.text import printable, storable
+from sideroom.core.domain.text import printable
 
 Span = tuple[int, int]  # where something starts and ends in a text
+Marking = re.Pattern[str]  # what a search matched, to be found again in any folded text
 
 MOST_MARKS = 2000
 
-_CHUNK = 1 << 14
 _PIECE = 256
-_LONGEST_COMPOSITION = 4  # characters that can fold into one
 _SPACES = re.compile(r"\s+")
 
 
@@ -35,29 +34,16 @@ def fold(text: str) -> str:
     return folded if folded == composed else unicodedata.normalize("NFC", folded)
 
 
-def locate(content: str, text: str) -> Span | None:
-    """Where the first match starts and ends in the content as it was written."""
-    needle, start = fold(storable(text)), 0
-    while needle and start < len(content):
-        following = _boundary(content, start + _CHUNK)
-        piece = content[start : _boundary(content, following + len(needle) * _LONGEST_COMPOSITION)]
-        if (at := fold(piece).find(needle)) >= 0:
-            return start + _origin(piece, at)[0], start + _origin(piece, at + len(needle) - 1)[1]
-        start = following
-    return None
-
-
-def exactly(folded: str) -> re.Pattern[str]:
-    """For `marks`."""
+def exactly(folded: str) -> Marking:
     return re.compile(re.escape(folded))
 
 
-def marks(content: str, pattern: re.Pattern[str]) -> list[Span]:
+def marks(content: str, pattern: Marking) -> list[Span]:
     """Where a pattern matches the folded content, as places in the content as it was written."""
     return list(islice(_marks(content, pattern), MOST_MARKS))
 
 
-def _marks(content: str, pattern: re.Pattern[str]) -> Iterator[Span]:
+def _marks(content: str, pattern: Marking) -> Iterator[Span]:
     folded = fold(content)
     spans = (each.span() for each in pattern.finditer(folded))
     if len(folded) == len(content) == len(content.casefold()):
@@ -85,16 +71,8 @@ def _pieces(content: str) -> Iterator[str]:
         yield content[start : (start := _boundary(content, start + _PIECE))]
 
 
-def excerpt(content: str, text: str, width: int) -> tuple[str, str, str]:
-    """One printable line of at most `width` cells: before the first match, the match, and after.
-
-    With no match, it is the start of the content.
-    """
-    return excerpt_at(content, locate(content, text) or (0, 0), width)
-
-
 def excerpt_at(content: str, span: Span, width: int) -> tuple[str, str, str]:
-    """`excerpt`, around any place."""
+    """One printable line of at most `width` cells: before the span, the span, and after it."""
     start, end = span
     reach = max(width, 1) * 8
     before = _flat(content[max(start - reach, 0) : start]).lstrip()

@@ -1,6 +1,5 @@
 """Rows as they are read: the stored row, and what its place in a range adds."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -105,7 +104,7 @@ class Hit(NamedTuple):
     conversation: str
     title: str
     row: Row
-    pattern: re.Pattern[str] | None = None  # what matched, for `matching.marks` in any text
+    pattern: matching.Marking | None = None
     rank: int | None = None  # its place among the hits by words. None for an exact one
 
     @property
@@ -115,7 +114,7 @@ class Hit(NamedTuple):
         return matching.marks(text, self.pattern) if self.pattern else []
 
     def excerpt(self, width: int) -> tuple[str, str, str]:
-        """`matching.excerpt`, at the mark that has the most different matches right after it."""
+        """`matching.excerpt_at`, at the mark that has the most different matches right after it."""
         text, marks = matching.searchable_text(self.row), self.marks
 
         def variety(at: int) -> int:

@@ -1,13 +1,11 @@
 """Search as the user types."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from textual.app import ComposeResult
 
 from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation
-from sideroom.core.domain.matching import excerpt
 from sideroom.core.domain.rows import Hit
 from sideroom.core.domain.text import counted, one_line
 from sideroom.tui.input.actions import Action, Handler
@@ -23,12 +21,7 @@ PAGE_HITS = 50
 HITS_AHEAD = 20
 
 
-class SearchResult(NamedTuple):
-    hit: Hit
-    query: str
-
-
-class SearchScreen(ActionScreen[SearchResult]):
+class SearchScreen(ActionScreen[Hit]):
     AUTO_FOCUS = "LineField"
     BLANK = True  # its widgets cover all of it
 
@@ -63,7 +56,7 @@ class SearchScreen(ActionScreen[SearchResult]):
 
     def _draw(self, hit: Hit) -> list[BarLine]:
         width = self._choices.size.width - 4
-        before, match, after = excerpt(hit.row.content, self._found_for, width)
+        before, match, after = hit.excerpt(width)
         where = f"{one_line(hit.title, 40)} · " if self._everywhere else ""
         when = times.to_the_minute(hit.row.created_at, self.zone)
         return [
@@ -110,4 +103,4 @@ class SearchScreen(ActionScreen[SearchResult]):
     async def _open(self) -> None:
         await finished(self._searching)
         if hit := self._choices.current:
-            await self.answer(SearchResult(hit, self._found_for))
+            await self.answer(hit)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.drafts import Bookmark, ScrollPosition
 from sideroom.core.domain.errors import NotFoundError, SideroomError
+from sideroom.core.domain.matching import Marking
 from sideroom.core.domain.rows import Page
 
 
@@ -24,7 +25,7 @@ class LoadedView(NamedTuple):
     page: Page
     position: ScrollPosition | None = None
     cursor: str | None = None  # a row's id
-    found: str = ""  # a text to highlight in the cursor's row
+    found: Marking | None = None  # what to highlight in the cursor's row
 
 
 async def at_end(core: Sideroom, conversation: str, mode: ViewMode) -> LoadedView:

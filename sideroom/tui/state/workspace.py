@@ -8,6 +8,7 @@ from sideroom.core.api import Sideroom
 from sideroom.core.domain.conversations import Conversation, Relayed, Status
 from sideroom.core.domain.drafts import Bookmark, Draft
 from sideroom.core.domain.errors import NotFoundError, SideroomError
+from sideroom.core.domain.matching import Marking
 from sideroom.tui.state import views
 from sideroom.tui.state.history import History, Removal
 from sideroom.tui.state.reports import Report
@@ -66,7 +67,7 @@ class Workspace:
         conversation: str,
         row: str | None = None,
         mode: ViewMode = ViewMode.CURRENT,
-        found: str = "",
+        found: Marking | None = None,
     ) -> None:
         """Open it at a row, or else where it was left. If that is stopped, nothing has changed."""
         self.leaving.emit()

@@ -1,25 +1,25 @@
-"""Highlighting the text that was searched for, within one row."""
+"""Highlighting what a search matched, within one row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from sideroom.core.domain.matching import locate
-from sideroom.tui.transcript.lines import TAB, StyledLine, drawable, restyled
+from sideroom.core.domain.matching import Marking, fold, marks
+from sideroom.tui.transcript.lines import StyledLine, restyled
 
 STYLE = "found"
 
 
 class SearchHighlight(NamedTuple):
     row: str
-    text: str
+    marking: Marking
 
 
 @lru_cache(maxsize=64)
-def marked(lines: tuple[StyledLine, ...], text: str) -> list[StyledLine]:
+def marked(lines: tuple[StyledLine, ...], marking: Marking) -> list[StyledLine]:
     """The lines with each match highlighted, even if it wraps onto the next line."""
     copies = [line.text[line.margin : line.end] + line.ending for line in lines]
-    matches = list(_matches("".join(copies), drawable(text).expandtabs(TAB)))
+    matches = marks("".join(copies), marking)
     result, start = [], 0
     for line, copy in zip(lines, copies, strict=True):
         end, shift = start + line.end - line.margin, line.margin - start
@@ -38,8 +38,7 @@ def first_marked(lines: Sequence[StyledLine]) -> int:
     return next((number for number, holds in enumerate(has_match) if holds), 0)
 
 
-def _matches(whole: str, text: str) -> Iterator[tuple[int, int]]:
-    at = 0
-    while match := locate(whole[at:], text):
-        yield at + match[0], at + match[1]
-        at += match[1]
+def best_text(texts: Sequence[str], marking: Marking) -> int | None:
+    """The index of the first text that has the most different matches, if any has one."""
+    variety = [sum(map(len, set(marking.findall(fold(text))))) for text in texts]
+    return variety.index(max(variety)) if any(variety) else None

@@ -3,6 +3,7 @@
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from sideroom.core.domain.matching import Marking
 from sideroom.core.domain.rows import LiveReply, Page, Row
 from sideroom.tui.transcript.buffer import RowBuffer
 from sideroom.tui.transcript.row_layout import LABEL, RowLayout
@@ -53,8 +54,10 @@ class Viewport:
         layouts = dict.fromkeys(located.layout for located in self.visible)
         return [layout.row for layout in layouts if layout and not layout.live]
 
-    def open_at(self, position: Position | None, cursor: str | None, found: str = "") -> None:
-        """`found` is a text to highlight in the cursor's row."""
+    def open_at(
+        self, position: Position | None, cursor: str | None, found: Marking | None = None
+    ) -> None:
+        """`found` is what to highlight in the cursor's row."""
         if position:
             self.top = LineLocation.in_row(position.ordinal, position.line)
             self._awaited_cursor = position.cursor

@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sideroom.core.domain.matching import locate
 from sideroom.tui.transcript import labels
 from sideroom.tui.transcript.buffer import RowBuffer
 from sideroom.tui.transcript.lines import BLANK, StyledLine
 from sideroom.tui.transcript.row_layout import ABOVE, LABEL, TEXT, RowLayout
-from sideroom.tui.transcript.search_highlight import SearchHighlight, first_marked, marked
+from sideroom.tui.transcript.search_highlight import (
+    SearchHighlight,
+    best_text,
+    first_marked,
+    marked,
+)
 
 WIDEST_TEXT = 132  # cells; longer lines are hard to read
 _LINE_BITS, _PART_BITS = 16, 24
@@ -85,15 +89,14 @@ class LineWalker:
         return len(self._located(index, location.part)) if index < len(self.buffer.layouts) else 0
 
     def first_match(self) -> LineLocation | None:
-        """Where the searched text first appears. Only the piece that holds it is laid out."""
+        """Where the search matched best. Only the piece that holds it is laid out."""
         if not (self.found and (layout := self.buffer.find(self.found.row))):
             return None
-        for part, piece in enumerate(layout.pieces, TEXT):
-            if locate(piece.text, self.found.text):
-                return LineLocation(
-                    layout.row.ordinal, part, first_marked(self._lines(layout, part))
-                )
-        return None
+        best = best_text([piece.text for piece in layout.pieces], self.found.marking)
+        if best is None:
+            return None
+        part = TEXT + best
+        return LineLocation(layout.row.ordinal, part, first_marked(self._lines(layout, part)))
 
     def note(self) -> list[StyledLine]:
         if not self.top_note:
@@ -119,7 +122,7 @@ class LineWalker:
         width, found = min(self.width, WIDEST_TEXT), self.found
         lines = layout.lines(part, width, detailed=layout.row.id == self.detailed)
         if found and found.row == layout.row.id and part != LABEL:
-            return marked(tuple(lines), found.text)
+            return marked(tuple(lines), found.marking)
         return lines
 
     def _above(self, index: int) -> list[StyledLine]:

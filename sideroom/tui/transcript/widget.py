@@ -6,6 +6,7 @@ from textual import events, work
 from textual.message import Message
 
 from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.matching import Marking
 from sideroom.core.domain.rows import LiveReply, Page, Row
 from sideroom.core.domain.times import Zone
 from sideroom.markdown.document import code_blocks
@@ -98,7 +99,7 @@ class Transcript(DraggableCanvas, can_focus=True):
         empty_note: str = "",
         position: Position | None = None,
         cursor: str | None = None,
-        found: str = "",
+        found: Marking | None = None,
         fold_summaries: bool = True,
     ) -> None:
         """Change to another range, without a live reply. `page` is what the first paint shows."""

@@ -5,7 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from sideroom.core.domain.matching import excerpt, fold, locate
+from sideroom.core.domain.matching import exactly, excerpt_at, fold, marks
+
+
+def locate(content, text):
+    return next(iter(marks(content, exactly(fold(text)))), None)
+
+
+def excerpt(content, text, width):
+    return excerpt_at(content, locate(content, text) or (0, 0), width)
 
 
 def decomposed(text):

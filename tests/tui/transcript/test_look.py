@@ -1,5 +1,6 @@
 """What the transcript shows around the text, and what the mouse does there."""
 
+import re
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -7,6 +8,7 @@ from rich.color import Color, ColorSystem
 from textual.events import MouseMove, MouseScrollUp
 
 from sideroom.core.domain.events import Relay, Usage
+from sideroom.core.domain.matching import exactly
 from sideroom.tui.themes import THEMES
 from sideroom.tui.transcript.widget import Transcript
 from tests.support.transcript import Rows, row, settle, showing
@@ -204,16 +206,23 @@ async def test_a_hit_deep_in_a_row_is_shown_and_marked(role):
     filler = "".join(f"paragraph {number}\n\n" for number in range(3000))
     wrapped = f"{'x' * 69} 치프 Straße, and 치프 STRASSE"
     rows = Rows(range(9), [row(4, f"{filler}{wrapped}\n\n{filler}", role), row(5, "치프 strasse")])
-    async with showing(rows, cursor="r4", found="치프 strasse") as (app, transcript, _):
+    async with showing(rows, cursor="r4", found=exactly("치프 strasse")) as (app, transcript, _):
         assert pointed_out(app) == ["치프", "Straße", "치프 STRASSE"]
         assert transcript.cursor_row.id == "r4"
 
 
+async def test_a_hit_by_words_is_shown_where_its_words_meet():
+    filler = "".join(f"paragraph {number}\n\n" for number in range(1000))
+    rows = Rows.of(row(0, f"a key\n\n{filler}the Key is in the well\n\n{filler}"))
+    async with showing(rows, cursor="r0", found=re.compile("key|well")) as (app, _, _):
+        assert pointed_out(app) == ["Key", "well"]
+
+
 async def test_only_the_hits_row_is_marked_and_markup_may_hide_the_match():
     rows = Rows.of(row(0, "a key"), row(1, "```\nthe key\n```"), row(2, "key " * 900 + "**b** c"))
-    async with showing(rows, cursor="r1", found="KEY") as (app, _, _):
+    async with showing(rows, cursor="r1", found=exactly("key")) as (app, _, _):
         assert pointed_out(app) == ["key"]
-    async with showing(rows, cursor="r2", found="** c") as (app, _, _):
+    async with showing(rows, cursor="r2", found=exactly("** c")) as (app, _, _):
         assert ("key key" in app.text(), pointed_out(app)) == (True, [])
 
 
