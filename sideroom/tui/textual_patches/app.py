@@ -1,12 +1,14 @@
 """The patches to Textual's `App`."""
 
 import os
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 from textual import events
 from textual.app import App
 from textual.driver import Driver
+from textual.errors import NoWidget
 from textual.screen import Screen
 
 from sideroom.tui.textual_patches.input_parser import InputParser
@@ -29,8 +31,15 @@ class PatchedApp(App[None], inherit_bindings=False):
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.app_focus = True  # no widget has the focus while the window has none
             self.take(event)
-        else:
+        elif not self._points_at_a_removed_widget(event):
             await super().on_event(event)
+
+    def _points_at_a_removed_widget(self, event: events.Event) -> bool:
+        """Textual finds an expired toast until the next layout, and fails at selecting in it."""
+        if isinstance(event, events.MouseDown | events.MouseMove):
+            with suppress(NoWidget):
+                return not self.get_widget_at(event.x, event.y)[0].is_attached
+        return False
 
     async def _shutdown(self) -> None:
         """Textual's first public hook, `Unmount`, comes after every widget has been removed."""

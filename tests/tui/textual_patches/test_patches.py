@@ -102,6 +102,16 @@ def test_textuals_palette_is_not_imported(patched):
 
 
 @both_ways
+async def test_a_click_on_a_widget_that_has_just_gone_is_ignored(patched):
+    async with showing(label := Static("gone"), base=PatchedApp if patched else App) as pilot:
+        with pilot.app.batch_update():  # which holds the next layout back
+            await label.remove()
+            click = events.MouseDown(None, 1, 0, 0, 0, 1, False, False, False)
+            with nullcontext() if patched else pytest.raises(AttributeError, match="region"):
+                await pilot.app.on_event(click)
+
+
+@both_ways
 async def test_the_app_winds_down_while_its_widgets_are_there(patched):
     class Ending(PatchedApp if patched else App):
         async def wind_down(self):
