@@ -20,18 +20,19 @@ _SUFFIX = re.compile(f"(?<=..)(?:{_PARTICLES}|{_ENDINGS})$|(?<=^.)(?:은|는|를
 # Words that ask about something, or point at it, and do not name it.
 ASKING = re.compile(
     "wh(?:at|en|ere|o|om|ose|y|ich)|how|more|remember|recall|remind"
-    "|(?:뭐|뭘|뭔|무엇|어디|어딨|언제|누구|누가|어떻|어땠|얼마|왜|몇|기억나|기억해|생각나).*"
-    "|무슨|어떤|어느|자세히|더"
+    "|(?:뭐|뭘|뭔|무엇|어디|어딨|언제|누구|누가|어떻|어땠|얼마|몇|기억나|기억해|생각나).*"
+    "|왜[요지]?|무슨|어떤|어느|자세히|더"
 )
 POINTING = re.compile(
     "that|it|its|this|those|these|they|them|their|he|him|his|she|her|there"
     "|그|저|(?:그거|그게|그건|그걸|그것|이거|이게|이건|이걸|저거|거기|그때|걔|그분).{0,3}"
 )
 _FUNCTION_WORDS = re.compile(
-    f"{_PARTICLES}|{_ENDINGS}|(?:나|내|저|제|너|네|니|우리)(?:{_PARTICLES})?|난|날|넌|(?:것|거)(?:{_PARTICLES})?"
-    "|좀|혹시|근데|그럼|그런데|그리고|그래서|하지만|또|안|못|수|때|걸|건|게|그랬.*|있(?:었)?(?:지|어|나|는|던|다)"
-    "|(?:말|얘기|이야기)(?:했.*|해.*|한|하던)|얘기|알려.*|tell|told|say|said|talk(?:ed|ing)?|mention(?:ed)?"
-    "|discuss(?:ed)?|please|many|much|ever|다시"
+    f"(?!하나$|이란$)(?:{_PARTICLES}|{_ENDINGS})"  # alone, as after a word in Latin letters
+    "|[나너저](?:는|도|를|한테|에게|랑)?|[내네니제]가?|난|날|넌|우리[가는도를]?|것[은이을도]?|거[는야지]?"
+    "|좀|혹시|근데|그럼|그런데|그리고|그래서|하지만|또|다시|안|못|수|때|걸|건|게|그랬.*"
+    "|있었?(?:지|어|나|는|던|다|더라)|(?:말|얘기|이야기)(?:했.*|해.*|한|하던)|얘기|알려.*"
+    "|tell|told|say|said|talk(?:ed|ing)?|mention(?:ed)?|discuss(?:ed)?|please|many|much|ever"
 )
 
 

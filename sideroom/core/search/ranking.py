@@ -12,7 +12,7 @@ from sideroom.core.search.periods import Period
 from sideroom.core.search.question import Question
 from sideroom.core.search.scopes import Scope
 from sideroom.core.search.scoring import NEIGHBOURS, TOLD_WITHIN, Scorer
-from sideroom.core.search.word_query import MOST_TERMS, WordQuery
+from sideroom.core.search.word_query import MOST_TERMS, Gains, WordQuery
 
 SEEDS = 100  # candidates that the index offers
 WITH_NEIGHBOURS = 40  # the best of those, whose neighbours are candidates too
@@ -65,9 +65,12 @@ def rank(
 
     The order depends on the rows alone, and not on the state of the index.
     """
-    gains = _gains(query, weights)
     wanted = max(SEEDS, limit)
+    gains = _gains(query, weights, MOST_POSTINGS)
     seeds = candidates.best(query, gains, scopes, wanted)
+    if not seeds and len(gains) < len(weights):  # the rarer terms are only outside the scopes
+        gains = _gains(query, weights, math.inf)
+        seeds = candidates.best(query, gains, scopes, wanted)
     leading, sampled = seeds[:WITH_NEIGHBOURS], []
     if question.periods:
         bounds = [_bounds(each, TOLD_WITHIN, zone) for each in question.periods]
@@ -90,11 +93,11 @@ def rank(
     ]
 
 
-def _gains(query: WordQuery, weights: dict[str, float]) -> dict[tuple[str, ...], int]:
+def _gains(query: WordQuery, weights: dict[str, float], most_postings: float) -> Gains:
     gains: dict[tuple[str, ...], int] = {}
     postings = 0
     for term, weight in weights.items():
-        if not gains or postings + query.counts[term] <= MOST_POSTINGS:
+        if not gains or postings + query.counts[term] <= most_postings:
             postings += query.counts[term]
             gains[term,] = math.ceil(100 * weight)
     return gains

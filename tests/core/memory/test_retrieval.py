@@ -10,6 +10,7 @@ from sideroom.core.domain import tokens
 from sideroom.core.domain.events import StoredRow
 from sideroom.core.domain.rows import Hit
 from sideroom.core.memory import retrieval
+from sideroom.core.search import ranking
 from tests.core.memory.test_recall import compacted
 from tests.support.core import store_of
 
@@ -59,6 +60,19 @@ FACTS = (
 async def test_a_question_finds_its_row_whatever_the_forms_of_the_words(core, question, fact):
     room = await compacted(core, days_apart(*FACTS))
     assert await recalled(core, room, question, 1) == [FACTS[fact]]
+
+
+@pytest.mark.parametrize("word", ["나이", "내과", "제도", "왜곡", "하나", "이란"])
+async def test_a_word_that_looks_like_a_pronoun_or_a_particle_is_looked_up(core, word):
+    room = await compacted(core, [f"{word} 이야기"])
+    assert await recalled(core, room, word) == [f"{word} 이야기"]
+
+
+async def test_a_common_word_is_looked_up_if_the_rare_ones_are_out_of_reach(core, monkeypatch):
+    monkeypatch.setattr(ranking, "MOST_POSTINGS", 1)
+    await compacted(core, ["a heron", "an owl"], "chat")
+    room = await compacted(core, ["one owl"])
+    assert await recalled(core, room, "heron owl") == ["one owl"]
 
 
 async def test_an_answer_is_found_by_the_words_of_its_question(core):
