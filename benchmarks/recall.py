@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from statistics import median
 
 from benchmarks import corpus
 from benchmarks.commands import time_command
@@ -14,6 +15,7 @@ from sideroom.core.api import Sideroom
 from sideroom.core.memory import retrieval
 
 QUESTIONS = 10
+LAUNCHES = 3
 
 
 async def _time_turns(sheet, home):
@@ -28,7 +30,7 @@ async def _time_turns(sheet, home):
             seconds.append(time.perf_counter() - started)
     if not quoted:
         raise MeasureError("nothing was recalled")
-    sheet.add(Measure("recall for a turn", "launch", 0.1, statistic=p95), *seconds)
+    sheet.add(Measure("recall for a turn", "usual launch", 0.1, statistic=p95), *seconds)
 
 
 def _time_commands(sheet, home):
@@ -48,8 +50,10 @@ def measure(bench):
         for sheet in sheets:
             with sheet.attempt("the room"):
                 home = bench.room(sheet.rows)
-                with open_floor(bench, sheet):
-                    pass
+                for _ in range(LAUNCHES):
+                    with open_floor(bench, sheet):
+                        pass
                 asyncio.run(_time_turns(sheet, home))
                 _time_commands(sheet, home)
+                sheet.floor["usual launch"] = [median(sheet.floor["launch"])]
     return sheets

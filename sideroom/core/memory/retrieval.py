@@ -21,6 +21,8 @@ WEAKEST = 0.35  # of the best score
 LONGEST_SHARE = 5  # a quotation takes at most this part of the allowance
 SHORTEST_PART = 60  # tokens
 
+_READ_AT_ONCE = 8
+_NEARLY_FULL = 40  # tokens, which few rows fit
 _SENTENCE_BREAK = re.compile(r"[.?!。]\s+|\n+")
 
 
@@ -61,7 +63,10 @@ def for_turn(
     best = found.ranked[:MOST_QUOTATIONS]
     strong = [each for each in best if each.score >= WEAKEST * best[0].score]
     chosen: dict[str, Quotation] = {}
-    for hit in holders.hits(store, strong):
+    some = (strong[at : at + _READ_AT_ONCE] for at in range(0, len(strong), _READ_AT_ONCE))
+    for hit in (hit for each in some for hit in holders.hits(store, each)):
+        if allowed < _NEARLY_FULL:
+            break
         quotation = quote(hit, found.weights, min(longest, allowed - HEADING_TOKENS))
         if quotation and quotation.text not in chosen:
             chosen[quotation.text] = quotation

@@ -18,7 +18,7 @@ SEEDS = 100  # candidates that the index offers
 WITH_NEIGHBOURS = 40  # the best of those, whose neighbours are candidates too
 NEAR = (-2, -1, 1, 2)
 WITH_ALL_NEIGHBOURS = 10  # the others bring only those that are near
-MOST_POSTINGS = 100_000  # commoner terms than fit in this only score the candidates of the others
+MOST_POSTINGS = 60_000  # commoner terms than fit in this only score the candidates of the others
 
 EARLIER_TERMS = 8  # that a follow-up takes from the turns before it
 EARLIER_SHARE = 0.6  # of their weight, and again for each exchange further back
