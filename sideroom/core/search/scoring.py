@@ -23,7 +23,7 @@ from sideroom.core.storage.index.search_index import seconds
 NEIGHBOURS = {-6: 0.25, -5: 0.25, -4: 0.35, -3: 0.35, -2: 0.6, -1: 0.5, 1: 0.75, 2: 0.25}
 ANSWERED = 1.0  # the row before, if it asks something
 STANDS_ALONE = 150  # tokens: a row of this size takes half as much from its neighbours
-SAME_DAY = 0.3
+SAME_DAY = 0.25
 SENDER_AS_TERM = 0.25  # a name in a row's text is mostly a greeting to that person
 
 # What is added for a row's time, if the question names a period.
@@ -33,7 +33,7 @@ TOLD_WITHIN = 7  # days after a period in which people still tell of it
 TOLD_LATER = 0.4
 
 # What a score is multiplied by, for a row that:
-NAMED_SENDER = 1.5  # is by someone whom the question names
+NAMED_SENDER = 1.4  # is by someone whom the question names
 OWN_ROW = 1.35  # is the user's, when the question says "I"
 GIVES_A_TIME = 1.2  # when the question asks for one
 SAYS_I = 1.1
