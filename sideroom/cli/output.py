@@ -77,8 +77,9 @@ class Output(Listener):
     def waiting(self, reason: Wait) -> None:
         self.tell(f"{wording.waiting_for(reason)}…")
 
-    def catch_up_needed(self, catch_up: CatchUp) -> None:
+    def allows(self, catch_up: CatchUp) -> bool:
         self.tell(f"Catching up: this takes {money.catch_up_size(catch_up)}.")
+        return True
 
     def live(self, reply: LiveReply) -> None:
         """Print what is new of a reply."""

@@ -58,6 +58,7 @@ SCENES = {
     "branches": ("room", ["tab", "w"], "0 own"),
     "themes": ("room", ["tab", ","], "sideroom-light"),
     "usage": ("room", ["tab", "$"], "Today"),
+    "effort": ("room", ["tab", "f"], "in use"),
     "models": ("room", ["f3"], "another model"),
     "setup": ("room", ["f3", "down", "enter"], "Who runs"),
     "palette": ("branch", ["ctrl+p"], "Type to narrow"),

@@ -150,12 +150,10 @@ class Ear(Listener):
     def warn(self, problem):
         self.notes.append(str(problem))
 
-    def catch_up_needed(self, catch_up):
+    def allows(self, catch_up):
         self.catch_ups.append(catch_up)
-
-    def allows(self, requests):
         return False
 
-    async def confirm(self, requests):
-        self.asked.append(requests)
+    async def confirm(self, catch_up):
+        self.asked.append(catch_up.requests)
         return self.agrees

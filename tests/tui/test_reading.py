@@ -177,7 +177,7 @@ async def test_each_conversation_has_its_own_model_and_system_prompt(stub, core,
         await app.press("f3", "down", "enter", "tab", "t", *"Be a pirate", "enter", "tab")
         await app.say("Hello")
         await app.press("tab", "$")
-        await app.sees("This reply: 20 in · 100 cached · 7 out", "Today, big: 20 in")
+        await app.sees("This reply: price unknown", "big: 20 in · 100 cached · 7 out")
     assert stub.requests[0]["model"] == "big"
     assert stub.requests[0]["messages"][0]["content"] == "Be a pirate"
 

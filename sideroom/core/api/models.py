@@ -8,7 +8,6 @@ from sideroom.core.api.services import ApiSection
 from sideroom.core.conversations import catalog
 from sideroom.core.domain import times
 from sideroom.core.domain.config import ModelConfig, ModelStatus, Preset, SavedModel
-from sideroom.core.domain.events import Usage
 from sideroom.core.domain.spending import Spending
 
 _NEEDED_SOON = (
@@ -57,10 +56,6 @@ class Models(ApiSection):
     async def spent_in(self, conversation: str) -> dict[str, Spending]:
         """By model, since the conversation began. What it borrowed cost it nothing."""
         return await self._store.call(catalog.spending, None, conversation)
-
-    async def usage_today(self) -> dict[str, Usage]:
-        """The tokens of `spent_today`."""
-        return {model: each.usage for model, each in (await self.spent_today()).items()}
 
     def presets(self) -> list[Preset]:
         """The providers that set-up offers."""

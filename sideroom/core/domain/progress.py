@@ -64,13 +64,10 @@ class Listener:
     def warn(self, problem: SideroomError) -> None:
         """Something went wrong that does not end the work."""
 
-    def catch_up_needed(self, catch_up: CatchUp) -> None:
-        """What a catch-up would take and cost. `allows` is asked next."""
-
-    def allows(self, requests: int) -> bool:
-        """Whether a catch-up of this many requests may start without asking the user."""
+    def allows(self, catch_up: CatchUp) -> bool:
+        """Whether the catch-up may start without asking the user."""
         return True
 
-    async def confirm(self, requests: int) -> bool:
+    async def confirm(self, catch_up: CatchUp) -> bool:
         """Ask the user about a catch-up that `allows` did not allow. No lock is held meanwhile."""
         return False

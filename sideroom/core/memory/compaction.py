@@ -11,6 +11,7 @@ from sideroom.core.domain import tokens
 from sideroom.core.domain.errors import NoModelError, SideroomError
 from sideroom.core.domain.progress import Listener, Progress, Wait
 from sideroom.core.domain.rows import TURN_ROLES, Row
+from sideroom.core.domain.spending import CatchUp
 from sideroom.core.memory import briefs, recall, summaries
 from sideroom.core.memory.chapter_writer import ChapterWriter
 from sideroom.core.memory.consent import FEW_REQUESTS, Consent, ConsentNeededError
@@ -54,7 +55,7 @@ class _Background(Listener):
     def warn(self, problem: SideroomError) -> None:
         self._listener.warn(problem)
 
-    def allows(self, requests: int) -> bool:
+    def allows(self, catch_up: CatchUp) -> bool:
         return False
 
 

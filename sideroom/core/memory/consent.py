@@ -15,9 +15,9 @@ FEW_REQUESTS = 3  # more than this is a catch-up
 class ConsentNeededError(Exception):
     """Raised to stop the work and release its locks before the user is asked."""
 
-    def __init__(self, requests: int) -> None:
-        super().__init__(requests)
-        self.requests = requests
+    def __init__(self, catch_up: CatchUp) -> None:
+        super().__init__(catch_up)
+        self.catch_up = catch_up
 
 
 class Consent:
@@ -30,9 +30,9 @@ class Consent:
     async def require(self, requests: int, estimate: Callable[[int], Awaitable[CatchUp]]) -> None:
         """Asks again if the job has doubled, as when the window turns out to be smaller."""
         if requests > max(FEW_REQUESTS, 2 * self._agreed):
-            self.listener.catch_up_needed(await estimate(requests))
-            if not self.listener.allows(requests):
-                raise ConsentNeededError(requests)
+            catch_up = await estimate(requests)
+            if not self.listener.allows(catch_up):
+                raise ConsentNeededError(catch_up)
             self._agreed = requests
 
     async def run(self, work: Callable[[], Awaitable[T]]) -> T:
@@ -41,7 +41,7 @@ class Consent:
             try:
                 return await work()
             except ConsentNeededError as needed:
-                requests = needed.requests
-            if not await self.listener.confirm(requests):
+                catch_up = needed.catch_up
+            if not await self.listener.confirm(catch_up):
                 raise PutOffError("The catch-up was put off, and nothing has been compacted.")
-            self._agreed = requests
+            self._agreed = catch_up.requests

@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from sideroom.core.domain import ids
-from sideroom.core.domain.errors import DiskError, PromptCutError, SideroomError
+from sideroom.core.domain.errors import DiskError, PromptCutError
 from sideroom.core.domain.events import Event, ReplyBegun, SettingsChanged, StoredRow, TokensUsed
 from sideroom.core.domain.progress import Listener, Wait
 from sideroom.core.domain.spending import Spending
@@ -56,7 +56,7 @@ async def take_turn(
             try:
                 return await run(lease, starts.resume(begun) if begun else starter)
             except PromptCutError as cut:  # that reply stays, as the version before the next
-                listener.warn(SideroomError(f"{cut} It will be compacted and answered again."))
+                listener.warn(PromptCutError(f"{cut} It will be compacted and answered again."))
                 return await run(lease, starts.again)
 
     return await _cancelled_once(consent.run(attempt))

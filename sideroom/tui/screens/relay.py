@@ -19,6 +19,7 @@ from sideroom.tui.state.tasks import Task, Work
 from sideroom.tui.widgets.bar import MUTED, Bar, BarLine, Part
 from sideroom.tui.widgets.fields import TextField
 from sideroom.wording import conversations as wording
+from sideroom.wording.money import catch_up_size
 
 
 class RelayResult(NamedTuple):
@@ -107,11 +108,8 @@ class RelayDialog(Dialog[RelayResult]):
 
     def _show_drafting(self) -> None:
         if self._drafting and (question := self._drafting.question):
-            self.say(
-                f"A draft from so many turns needs about {question.requests:,} requests to the "
-                "model, and a paid service charges for each.",
-                "$text-warning",
-            )
+            text = f"A draft from so many messages needs {catch_up_size(question)}."
+            self.say(text, "$text-warning")
         else:
             self.say("The model is drafting…")
         self.show_footer()

@@ -2,16 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import NamedTuple
 
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.progress import Listener, Progress, Wait
+from sideroom.core.domain.spending import CatchUp
 from sideroom.tui.state.tasks import Task
-
-
-class CatchUpQuestion(NamedTuple):
-    requests: int
 
 
 class QuestionWithdrawnError(SideroomError):
@@ -26,7 +22,7 @@ class ModelCall(Listener):
 
     def __init__(self, core: Sideroom, conversation: str, on_change: Callable[[], None]) -> None:
         self.status: Progress | None = None
-        self.question: CatchUpQuestion | None = None
+        self.question: CatchUp | None = None
         self._core = core
         self._conversation = conversation
         self._on_change = on_change
@@ -42,14 +38,14 @@ class ModelCall(Listener):
     def progress(self, progress: Progress) -> None:
         self._set_status(progress)
 
-    def allows(self, requests: int) -> bool:
+    def allows(self, catch_up: CatchUp) -> bool:
         return False
 
-    async def confirm(self, requests: int) -> bool:
-        await self._ask(CatchUpQuestion(requests))
+    async def confirm(self, catch_up: CatchUp) -> bool:
+        await self._ask(catch_up)
         return True
 
-    async def _ask(self, question: CatchUpQuestion) -> None:
+    async def _ask(self, question: CatchUp) -> None:
         """Return on a yes. No lock is held, so another process can make the question stale."""
         asked_at = await self._milestone()
         self._agreed.clear()
@@ -85,7 +81,7 @@ class ModelCall(Listener):
             self.status = status
             self._on_change()
 
-    def _set_question(self, question: CatchUpQuestion | None) -> None:
+    def _set_question(self, question: CatchUp | None) -> None:
         if question != self.question:
             self.question = question
             self._on_change()

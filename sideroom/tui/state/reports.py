@@ -9,6 +9,7 @@ class Outcome(Enum):
     NO_MODEL = auto()  # the message is in the log, and no model is set up
     NOT_ANSWERED = auto()  # the message is in the log, and its reply failed
     REPLY_FLAWED = auto()  # as when it was cut off
+    PROMPT_CUT = auto()  # by the server. The turn compacts, and asks again by itself
     QUESTION_WITHDRAWN = auto()  # another process went on while the user was being asked
     COMPACTED = auto()
     NOT_COMPACTED = auto()

@@ -42,6 +42,7 @@ class ConversationSession:
         self.turns.streamed.connect(self.streamed.emit)
         self.turns.reported.connect(self.reported.emit)
         self.turns.wrote.connect(self.refresh_soon)
+        self.turns.ended.connect(self._check_model_soon)  # a request can reveal the true window
 
     @property
     def live(self) -> LiveReply | None:
@@ -59,7 +60,7 @@ class ConversationSession:
         self._logged_reply = None if self.turns.reply else status.live
         if has_new_model:
             self.model = self.core.models.status_at_once(self.conversation.model)
-            self.tasks.restart(self.check_model)
+            self._check_model_soon()
         self.changed.emit()
 
     async def refresh(self) -> None:
@@ -76,6 +77,9 @@ class ConversationSession:
             await self.core.models.warm(self.conversation.model)
             self.model = await self.core.models.status(self.conversation.model)
             self.changed.emit()
+
+    def _check_model_soon(self) -> None:
+        self.tasks.restart(self.check_model)
 
     async def follow(self) -> None:
         """Keep up with what any process writes. Whoever shows the conversation runs this."""

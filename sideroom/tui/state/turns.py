@@ -2,11 +2,12 @@
 
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.drafts import Draft
-from sideroom.core.domain.errors import NoModelError, SideroomError
+from sideroom.core.domain.errors import NoModelError, PromptCutError, SideroomError
 from sideroom.core.domain.progress import Progress
 from sideroom.core.domain.rows import LiveReply
+from sideroom.core.domain.spending import CatchUp
 from sideroom.tui.state.drafts import ConversationDrafts
-from sideroom.tui.state.model_calls import CatchUpQuestion, ModelCall, QuestionWithdrawnError
+from sideroom.tui.state.model_calls import ModelCall, QuestionWithdrawnError
 from sideroom.tui.state.reports import Outcome, Report
 from sideroom.tui.state.signals import Signal
 from sideroom.tui.state.tasks import Tasks, finished
@@ -26,6 +27,7 @@ class TurnRunner:
         self.changed = Signal[[]]()
         self.streamed = Signal[[]]()  # only `reply` has changed
         self.wrote = Signal[[]]()  # there are new rows to read
+        self.ended = Signal[[]]()  # a turn or a compaction has
         self.reported = Signal[[Report]]()
         self._turn: _TurnCall | None = None
         self._compaction: _CompactionCall | None = None
@@ -44,7 +46,7 @@ class TurnRunner:
         return self._turn.reply if self._turn else None
 
     @property
-    def question(self) -> CatchUpQuestion | None:
+    def question(self) -> CatchUp | None:
         return next((call.question for call in self._calls if call.question), None)
 
     @property
@@ -114,6 +116,7 @@ class TurnRunner:
             self.reported.emit(Report(outcome, error))
         self.changed.emit()
         self.wrote.emit()
+        self.ended.emit()
 
     def _compaction_ended(self, compaction: "_CompactionCall") -> None:
         if compaction is self._compaction:
@@ -125,6 +128,7 @@ class TurnRunner:
         elif compaction.is_requested and compaction.task.succeeded:
             self.reported.emit(Report(Outcome.COMPACTED))
         self.changed.emit()
+        self.ended.emit()
 
 
 def _outcome_of(error: BaseException, *, is_logged: bool) -> Outcome:
@@ -173,9 +177,11 @@ class _TurnCall(ModelCall):
             self._runner.wrote.emit()
 
     def warn(self, problem: SideroomError) -> None:
-        self._runner.reported.emit(Report(Outcome.REPLY_FLAWED, problem))
+        is_cut = isinstance(problem, PromptCutError)
+        outcome = Outcome.PROMPT_CUT if is_cut else Outcome.REPLY_FLAWED
+        self._runner.reported.emit(Report(outcome, problem))
 
-    async def _ask(self, question: CatchUpQuestion) -> None:
+    async def _ask(self, question: CatchUp) -> None:
         self.reply = None
         self._runner.streamed.emit()
         await super()._ask(question)

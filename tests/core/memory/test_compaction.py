@@ -124,7 +124,7 @@ async def test_a_refused_summary_costs_no_answer_while_the_replay_fits(home, stu
     with pytest.raises(ModelError, match="cut off"):
         await core.turns.say(room, "long " * 500)
     assert await core.memory.summary(room) is None
-    assert (await core.models.usage_today())["stub"].output > 8 * 150
+    assert (await core.models.spent_today())["stub"].usage.output > 8 * 150
 
 
 @every_provider

@@ -75,7 +75,7 @@ async def test_a_summary_lands_between_replies(stub, core, room):
         stub, core.turns.say(room, "Meanwhile"), reply := held_back(["O", "K"], after=1)
     )
     summary.resume.set()
-    while not await core.models.usage_today():  # the summary is paid for
+    while not await core.models.spent_today():  # the summary is paid for
         await asyncio.sleep(0)
     assert await core.memory.summary(room) is None
     reply.resume.set()

@@ -18,8 +18,8 @@ class Undecided(Ear):
         super().__init__()
         self.decided = asyncio.Event()
 
-    async def confirm(self, requests):
-        self.asked.append(requests)
+    async def confirm(self, catch_up):
+        self.asked.append(catch_up.requests)
         return await self.decided.wait()
 
 

@@ -60,6 +60,7 @@ EFFECTS = {
     A.MODEL: ("room", [], "Model for this conversation"),
     A.SYSTEM_PROMPT: ("room", ["tab"], "System prompt"),
     A.USAGE: ("room", ["tab"], "Context: about"),
+    A.EFFORT: ("room", ["tab"], "How hard the model thinks"),
     A.NOTICE: ("room", ["tab"], "starts no reply"),
     A.AIR: ("room", ["tab"], "ON AIR"),
     A.EXPORT: ("room", ["tab"], "Every turn"),

@@ -4,12 +4,10 @@ from collections.abc import Iterable
 from functools import partial
 
 from sideroom.core.domain.drafts import Draft, Purpose
-from sideroom.core.domain.text import counted
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.controller import Controller
 from sideroom.tui.state import views
 from sideroom.tui.state.tasks import WaitListener
-from sideroom.wording.rows import tokens_used
 
 
 class ManagingController(Controller):
@@ -22,7 +20,6 @@ class ManagingController(Controller):
         yield Handler(Action.RENAME, self._rename)
         yield Handler(Action.MODEL, self._pick_model)
         yield Handler(Action.SYSTEM_PROMPT, self._edit_system_prompt)
-        yield Handler(Action.USAGE, self._show_usage)
         yield Handler(Action.MAKE_ROOM, self._make_room, is_active and not is_room)
         yield Handler(Action.NOTICE, self._leave_notice, is_active and is_room)
         air = self._confirm_off_air if here.on_air else partial(self._set_on_air, True)
@@ -87,21 +84,6 @@ class ManagingController(Controller):
     async def _set_on_air(self, on_air: bool) -> None:
         await self.core.rooms.set_on_air(self.here.id, on_air)
         await self.session.refresh()
-
-    async def _show_usage(self) -> None:
-        from sideroom.tui.screens.messages import MessageDialog
-
-        lines, used = [], counted(self.here.tokens, "token")
-        if (model := self.session.model) and model.window_is_known:
-            lines.append(f"Context: about {used} of {model.window:,}")
-        elif model:
-            lines.append(f"Context: about {used} of {model.window:,} (assumed)")
-        row = await self.target_row() if self.here.rows else None
-        if row and row.usage:
-            lines.append(f"This reply: {tokens_used(row.usage)}")
-        today = await self.core.models.usage_today()
-        totals = [f"Today, {name}: {tokens_used(usage)}" for name, usage in today.items()]
-        await self.view.ask(MessageDialog("Tokens", "\n".join(lines + (totals or ["Today: none"]))))
 
     async def _pick_model(self) -> None:
         from sideroom.tui.screens.picker import Option, Picker

@@ -4,12 +4,13 @@ from typing import assert_never
 
 from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.rows import Row
+from sideroom.core.domain.spending import CatchUp
 from sideroom.tui.input.actions import Action
 from sideroom.tui.screens.conversation.banner import Note
-from sideroom.tui.state.model_calls import CatchUpQuestion
 from sideroom.tui.state.reports import Outcome, Report
 from sideroom.tui.state.session import ConversationSession
 from sideroom.wording.errors import explain
+from sideroom.wording.money import catch_up_size
 from sideroom.wording.progress import doing
 
 
@@ -23,6 +24,8 @@ def for_report(report: Report) -> Note:
             return Note(f"{cause} Your message is kept.", again | model, is_warning=True)
         case Outcome.REPLY_FLAWED:
             return Note(cause, again, is_warning=True)
+        case Outcome.PROMPT_CUT:
+            return Note(cause, is_warning=True)
         case Outcome.COMPACTED:
             return Note("Compacted. Nothing was deleted.")
         case Outcome.NOT_COMPACTED:
@@ -36,10 +39,10 @@ def for_report(report: Report) -> Note:
     assert_never(report.outcome)
 
 
-def for_question(question: CatchUpQuestion) -> Note:
+def for_question(question: CatchUp) -> Note:
     return Note(
         "This is far longer than the model can take in at once. Summarising it needs "
-        f"about {question.requests:,} requests, and a paid service charges for each.",
+        f"{catch_up_size(question)}.",
         {Action.CATCH_UP: "Catch up", Action.MODEL: "Choose a model", Action.STOP: "Not now"},
         is_warning=True,
     )

@@ -9,6 +9,7 @@ from sideroom.tui.screens.conversation.branching import BranchingController
 from sideroom.tui.screens.conversation.browsing import BrowsingController
 from sideroom.tui.screens.conversation.copying import CopyingController
 from sideroom.tui.screens.conversation.managing import ManagingController
+from sideroom.tui.screens.conversation.usage import UsageController
 from sideroom.tui.screens.conversation.view import ConversationView
 from sideroom.tui.screens.conversation.writing import WritingController
 from sideroom.tui.state.tasks import Work
@@ -35,6 +36,7 @@ class ConversationScreen(ConversationView):
             self._browsing,
             CopyingController(self),
             ManagingController(self),
+            UsageController(self),
             WritingController(self),
         )
 
