@@ -1,6 +1,6 @@
 """`core.conversations`"""
 
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Mapping
 
 from sideroom.core.api.services import ApiSection
 from sideroom.core.conversations import catalog, lifecycle, reading, watching
@@ -64,17 +64,21 @@ class Conversations(ApiSection):
         key = model and self._services.models.key_of(model)
         await self._store.call(lifecycle.change, conversation, title, system, key, effort, room)
 
+    async def change_states(self, states: Mapping[str, State]) -> None:
+        """Discard, archive or restore several as one step, which a crash cannot split."""
+        await self._store.call(lifecycle.change_states, states)
+
     async def discard(self, conversation: str) -> None:
         """Move a chat to the trash."""
         await self._store.call(lifecycle.discard, conversation)
 
     async def archive(self, conversation: str) -> None:
         """Put a room away."""
-        await self._store.call(lifecycle.archive, conversation)
+        await self.change_states({conversation: "archived"})
 
-    async def restore(self, conversation: str) -> None:
-        """Bring back what was discarded or archived."""
-        await self._store.call(lifecycle.restore, conversation)
+    async def restore(self, *conversations: str) -> None:
+        """Bring back what was discarded or archived, in one step."""
+        await self.change_states(dict.fromkeys(conversations, "active"))
 
     async def copies(self, conversation: str) -> Copies:
         """What a purge would leave whole. Private branches have no link, so they are not named."""

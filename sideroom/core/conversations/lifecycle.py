@@ -1,12 +1,14 @@
 """Making conversations, changing their settings, and putting them away."""
 
+from collections.abc import Mapping
+
 from msgspec import UNSET
 
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.domain import ids, times
 from sideroom.core.domain.conversations import EFFORTS, Copies
 from sideroom.core.domain.errors import SideroomError
-from sideroom.core.domain.events import Created, Effort, Kind, RecallMode, SettingsChanged
+from sideroom.core.domain.events import Created, Effort, Kind, RecallMode, SettingsChanged, State
 from sideroom.core.domain.text import checked_title, one_line, storable
 from sideroom.core.storage import queries
 from sideroom.core.storage.journal import Journal
@@ -73,25 +75,20 @@ def set_recall(store: Store, conversation: str, mode: RecallMode) -> None:
         _commit_if_new(journal, SettingsChanged(recall=mode))
 
 
-def discard(store: Store, conversation: str) -> None:
-    with store.writing(conversation) as journal:
-        if journal.entry.kind != "chat":
-            title = journal.entry.title
+def change_states(store: Store, states: Mapping[str, State]) -> None:
+    """As one step, and none if any is refused."""
+    for conversation, state in states.items():
+        with store.reading(conversation) as view:
+            title, kind = view.entry.title, view.entry.kind
+        if (kind, state) == ("room", "discarded"):
             raise SideroomError(f"“{title}” is a room: it can be archived, not discarded.")
-        _commit_if_new(journal, SettingsChanged(state="discarded"))
-
-
-def archive(store: Store, conversation: str) -> None:
-    with store.writing(conversation) as journal:
-        if journal.entry.kind != "room":
-            title = journal.entry.title
+        if (kind, state) == ("chat", "archived"):
             raise SideroomError(f"“{title}” is a chat: it can be discarded, not archived.")
-        _commit_if_new(journal, SettingsChanged(state="archived"))
+    store.change_states(states)
 
 
-def restore(store: Store, conversation: str) -> None:
-    with store.writing(conversation) as journal:
-        _commit_if_new(journal, SettingsChanged(state="active"))
+def discard(store: Store, conversation: str) -> None:
+    change_states(store, {conversation: "discarded"})
 
 
 def _require_put_away(view: View) -> None:

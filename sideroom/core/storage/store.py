@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sideroom.core.domain.errors import NotFoundError, RefusedLogError
-from sideroom.core.domain.events import Delta, Event, ToolUsed
+from sideroom.core.domain.events import Delta, Event, State, ToolUsed
 from sideroom.core.domain.progress import OnWarning, Wait
 from sideroom.core.storage import codec, files, healing, purging
 from sideroom.core.storage.folder import LogFolder
@@ -23,6 +23,7 @@ from sideroom.core.storage.jobs import Jobs
 from sideroom.core.storage.journal import Journal
 from sideroom.core.storage.locks import SLOW_POLL_SECONDS, Lease, Lock
 from sideroom.core.storage.log import Stamp
+from sideroom.core.storage.states import StateChanges
 from sideroom.core.storage.view import Snapshot, View
 
 P = ParamSpec("P")
@@ -42,6 +43,7 @@ class Store:
         with files.disk_errors(home.data):
             self._folder = LogFolder(home, self.jobs.report)
         self._indexer = Indexer(self._folder, self.jobs)
+        self._states = StateChanges(self._folder, self.writing)
 
     async def call(
         self, work: Callable[Concatenate["Store", P], T], *args: P.args, **kwargs: P.kwargs
@@ -111,6 +113,7 @@ class Store:
         healing.heal(journal, live, self.on_warning)
 
     def _refresh(self) -> None:
+        self._states.finish_abandoned()
         indexed = entry.sound_stamps(self._indexer.index.db)
         logs, others = self._folder.scan()
         purging.clear_leftovers(self._folder, self._indexer, others)
@@ -133,8 +136,18 @@ class Store:
 
     def create(self, conversation: str, events: Iterable[Event]) -> None:
         """Write a new log, whole or not at all. `indexed` then takes it in."""
-        with self._folder.lease(conversation):
-            self._folder.publish({conversation: map(codec.encode, events)})
+        self.create_together({conversation: events})
+
+    def create_together(self, logs: Mapping[str, Iterable[Event]]) -> None:
+        """None of these logs appears before all of them are written."""
+        with ExitStack() as held:
+            for conversation in logs:
+                held.enter_context(self._folder.lease(conversation))
+            self._folder.publish({each: map(codec.encode, logs[each]) for each in logs})
+
+    def change_states(self, states: Mapping[str, State]) -> None:
+        """One step for all: if it is cut short, the next `catalog` finishes it."""
+        self._states.make(states)
 
     def import_logs(self, logs: Mapping[str, Iterable[bytes]]) -> list[CatalogEntry]:
         """Write and index new logs. Nobody lists one, or waits for it, until it is indexed."""

@@ -1,5 +1,6 @@
 """The root of a window's state: its conversations, the one that is open, and the way back."""
 
+import asyncio
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, Self
@@ -116,28 +117,29 @@ class Workspace:
         self, *conversations: Conversation, relayed: Relayed | None = None
     ) -> Removal:
         """Archive rooms and discard chats, as one step to undo. Their replies are stopped."""
-        done: list[str] = []
-        try:
-            for each in conversations:
-                if session := self._sessions.get(each.id):
-                    await session.turns.stop(everything=True)
-                api = self.core.conversations
-                await (api.archive if each.kind == "room" else api.discard)(each.id)
-                done.append(each.id)
-        finally:
-            removal = Removal(tuple(done), relayed)
-            if done:
-                self.history.removed(removal)
+        await self.stop_turns(*(each.id for each in conversations))
+        await self.core.conversations.change_states(
+            {each.id: "archived" if each.kind == "room" else "discarded" for each in conversations}
+        )
+        removal = Removal(tuple(each.id for each in conversations), relayed)
+        self.history.removed(removal)
         return removal
 
+    async def stop_turns(self, *conversations: str) -> None:
+        sessions = filter(None, map(self._sessions.get, conversations))
+        await asyncio.gather(*(each.turns.stop(everything=True) for each in sessions))
+
     async def restore(self, *conversations: str) -> None:
+        """As one step. One that was purged elsewhere blocks neither the others nor a later undo."""
+        left = []
         for each in conversations:
-            try:
-                await self.core.conversations.restore(each)
-            except NotFoundError:  # purged elsewhere; it must not block the undo before it
-                self.history.forget_removal(each)
-                raise
+            with suppress(NotFoundError):
+                left.append((await self.core.conversations.describe(each)).id)
+        await self.core.conversations.restore(*left)
+        for each in conversations:
             self.history.forget_removal(each)
+        if not left:
+            raise NotFoundError("That conversation no longer exists.")
 
     async def purge(self, conversation: str) -> None:
         await self.core.conversations.purge(conversation)
