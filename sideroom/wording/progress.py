@@ -19,6 +19,7 @@ _WAITS = {
     Wait.PURGE: "Waiting for a purge",
     Wait.INDEX: "Waiting for another window or command that is using the index",
     Wait.WRITE: "Waiting for another window or command that is writing here",
+    Wait.SERVER: "Waiting for its server, which is busy with another reply",
 }
 
 

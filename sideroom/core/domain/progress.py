@@ -21,7 +21,7 @@ class Activity(StrEnum):
 
 
 class Wait(StrEnum):
-    """What another window or command is doing while it holds a lock that is needed here."""
+    """What holds a lock that is needed here, or a model's server."""
 
     REPLY = auto()
     SUMMARY = auto()
@@ -29,6 +29,7 @@ class Wait(StrEnum):
     PURGE = auto()
     INDEX = auto()  # writing to the index
     WRITE = auto()  # writing to, or indexing, this conversation
+    SERVER = auto()  # writing another of this process's replies
 
 
 class Progress(NamedTuple):
@@ -50,7 +51,7 @@ class Listener:
     """Hears how a turn or a compaction is going. Override what you show."""
 
     def waiting(self, reason: Wait) -> None:
-        """Another window or command holds this conversation's lease."""
+        """Another window or command holds this conversation's lease, or the server is busy."""
 
     def accepted(self) -> None:
         """The user's message is in the log."""

@@ -18,6 +18,7 @@ from sideroom.core.storage.home import Home
 
 if TYPE_CHECKING:
     from sideroom.core.models.providers.client import Client
+    from sideroom.core.models.shared_servers import SharedServers
 
 
 class ModelRegistry:
@@ -46,6 +47,12 @@ class ModelRegistry:
         from sideroom.core.models.providers.client import Client
 
         return Client(self._home.keys)
+
+    @cached_property
+    def servers(self) -> "SharedServers":
+        from sideroom.core.models.shared_servers import SharedServers
+
+        return SharedServers()
 
     def warm(self, name: str | None) -> None:
         """Load what a request to this model needs. It is slow, so run it on a thread."""
