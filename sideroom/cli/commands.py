@@ -11,6 +11,7 @@ from sideroom.cli import formatting
 from sideroom.cli.base import read_text
 from sideroom.cli.memory_commands import MemoryCommands
 from sideroom.cli.output import Output, safe_json, safe_text
+from sideroom.cli.try_commands import TryCommands
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.conversations import ACTIVE, PUT_AWAY, nested
 from sideroom.core.domain.errors import FileExistsRefusalError, SideroomError
@@ -73,7 +74,7 @@ async def _run(options: Namespace, output: Output) -> None:
         await getattr(commands, f"run_{options.command or 'open'}")()
 
 
-class Commands(MemoryCommands):
+class Commands(MemoryCommands, TryCommands):
     async def _done(self, conversation: str, did: str) -> None:
         found = await self.core.conversations.describe(conversation)
         self.output.result(found.to_json(), f"{did} “{one_line(found.title)}” ({found.id}).")

@@ -183,6 +183,8 @@ def segment(view: View, key: str, zone: times.Zone) -> RowRange:
         return RowRange(key, 0, entry.written - 1, "1", (), False, entry.rows)
     if re.fullmatch(r"from:\d{1,15}", key):
         return RowRange(key, min(int(argument), end.cut + 1), end.depth)
+    if re.fullmatch(r"after:\d{1,15}", key):
+        return RowRange(key, int(argument) + 1, end.depth)
     if key == "today" or kind == "day":
         day = day_of("today" if key == "today" else argument, zone)
         bounds = times.day_bounds(day, zone)

@@ -18,6 +18,7 @@ from sideroom.core.api.rooms import Rooms
 from sideroom.core.api.rows import Rows
 from sideroom.core.api.services import Services
 from sideroom.core.api.settings import Settings
+from sideroom.core.api.tries import Tries
 from sideroom.core.api.turns import Turns
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.progress import OnProgress, OnWarning
@@ -47,6 +48,7 @@ class Sideroom:
         self.rooms = Rooms(services)
         self.rows = Rows(services)
         self.settings = Settings(services)
+        self.tries = Tries(services)
         self.turns = Turns(services)
 
     async def __aenter__(self) -> Self:

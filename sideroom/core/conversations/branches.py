@@ -26,11 +26,14 @@ def create(
     title: str | None = None,
 ) -> str:
     with store.reading(source) as view:
-        newest = ranges.newest_turn(view)
-        if at is None or (newest and at == newest.id):
-            at = view.entry.head
-        branch = write(store, view, at, private=private, title=title)
+        branch = write(store, view, branch_point(view, at), private=private, title=title)
     return store.indexed(branch).id
+
+
+def branch_point(view: View, at: str | None) -> str | None:
+    """Branching at the newest turn means at the head."""
+    newest = ranges.newest_turn(view)
+    return view.entry.head if at is None or (newest and at == newest.id) else at
 
 
 def write(

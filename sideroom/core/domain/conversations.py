@@ -54,6 +54,8 @@ class Conversation(NamedTuple):
     pins: int
     effort: Effort | None = None  # None leaves it to the model
     recall: RecallMode = "own"
+    try_id: str | None = None  # shared by the branches of one try
+    try_number: int | None = None  # its place among them, from 1
 
     @property
     def is_branch(self) -> bool:

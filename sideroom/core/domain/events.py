@@ -19,6 +19,7 @@ Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 RecallMode = Literal["own", "everywhere", "off"]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Dollars = Annotated[float, Meta(ge=0, le=1e15)]
+Seconds = Annotated[float, Meta(ge=0, le=1e9)]
 
 
 class Usage(Struct, frozen=True):
@@ -144,6 +145,7 @@ class StoredRow(Event, frozen=True, tag="row"):
     usage: Usage | None = None
     cost: Dollars | None = None
     estimated: bool = False  # whether `usage` and `cost` are
+    seconds: Seconds | None = None  # how long a reply took, in the branch of a try
     chapters: list[ChapterMark] = []
     recalled: list[RecalledRow] = []
     unknown: Json = {}  # a newer version's fields, written back at the row's top level
@@ -205,6 +207,14 @@ class Linked(Event, frozen=True, tag="link"):
     message: str | None
     turn: str | None  # the last turn at `message`, which may itself be bookkeeping
     room: str | None
+
+
+class TryJoined(Event, frozen=True, tag="try"):
+    """A branch is one of those that were asked the same question at once."""
+
+    id: str
+    number: Count  # from 1
+    depth: Count  # the question's place on the path
 
 
 class HeadMoved(Event, frozen=True, tag="head"):
@@ -313,5 +323,6 @@ EVENT_TYPES: tuple[type[Event], ...] = (
     StoredRow,
     TokensUsed,
     ToolUsed,
+    TryJoined,
     Upgraded,
 )

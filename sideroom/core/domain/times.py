@@ -43,6 +43,11 @@ def just_after(stamped: str, microseconds: int = 1) -> str:
     return stamp(datetime.fromisoformat(stamped) + timedelta(microseconds=microseconds))
 
 
+def seconds_between(earlier: str, later: str) -> float:
+    """Never below 0, even if the clock was set back."""
+    return max((datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds(), 0)
+
+
 def today(zone: Zone) -> date:
     return local(now(), zone).date()
 

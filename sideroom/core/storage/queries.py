@@ -28,7 +28,7 @@ SELECT this.id, this.title, this.kind, this.state, this.private,
         WHERE (branch.source_id = this.id OR branch.room_id = this.id)
         AND branch.state = 'active' AND branch.kind = 'chat'),
     this.notices, this.held, this.on_air, this.broadcasts, this.scale, this.effort, this.pins,
-    this.recall,
+    this.recall, this.try_id, this.try_number,
     this.source_id, this.source_row, this.room_id, this.source_turn, source.title,
     (SELECT created_at FROM rows WHERE conversation = source.key AND id = this.source_turn)
 FROM conversations AS this LEFT JOIN conversations AS source ON source.id = this.source_id
@@ -80,12 +80,14 @@ def _conversation(found: tuple[Any, ...], head: Place) -> Conversation:
     name, title, kind, state, private, system, model, created_at, updated_at, rows = found[:10]
     borrowed, relays, relayed, branches, notices, held, on_air, broadcasts, scale = found[10:19]
     effort, pins = found[19], _decoded(found[20], list[str], "a conversation's pins")
-    recall, source = found[21], Source(*found[22:]) if found[22] else None
+    recall, try_id, try_number = found[21:24]
+    source = Source(*found[24:]) if found[24] else None
     size = round((head.tokens + sum(map(tokens.estimate, [system, *pins]))) * scale)
     return Conversation(
         name, title, kind, state, bool(private), source, system, model, created_at, updated_at,
         rows, head.live, head.own, borrowed, relays, relayed, branches, notices, held,
         bool(on_air), broadcasts, head.summary is not None, size, len(pins), effort, recall,
+        try_id, try_number,
     )  # fmt: skip
 
 
@@ -150,6 +152,25 @@ def branch_titles(snapshot: Snapshot, source: str) -> list[str]:
         {"id": source},
     )
     return [title for (title,) in found]
+
+
+def try_branches(snapshot: Snapshot, try_id: str) -> list[str]:
+    found = connection(snapshot).execute(
+        "SELECT id FROM conversations WHERE try_id = ? AND ready AND kind = 'chat'"
+        " ORDER BY try_number, id",
+        [try_id],
+    )
+    return [each for (each,) in found]
+
+
+def tries_from(snapshot: Snapshot, source: str) -> list[str]:
+    """Those that have an active branch, the newest first."""
+    found = connection(snapshot).execute(
+        "SELECT try_id FROM conversations WHERE source_id = ? AND try_id IS NOT NULL AND ready"
+        " AND kind = 'chat' AND state = 'active' GROUP BY try_id ORDER BY max(created_at) DESC",
+        [source],
+    )
+    return [each for (each,) in found]
 
 
 def relay_holders(snapshot: Snapshot, source: str) -> list[tuple[str, int]]:

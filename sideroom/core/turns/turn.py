@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Awaitable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import replace
 
-from sideroom.core.domain import ids
+from sideroom.core.domain import ids, times
 from sideroom.core.domain.errors import DiskError, PromptCutError
 from sideroom.core.domain.events import Event, ReplyBegun, SettingsChanged, StoredRow, TokensUsed
 from sideroom.core.domain.progress import Listener, Wait
@@ -96,6 +97,7 @@ class _Turn:
         self._consent = consent
         self._listener = consent.listener
         self._is_resumed = is_resumed
+        self._began_at = times.now()
         self._attempt = lease.attempt = ids.row_id()
         # Each is set as the turn gets that far, for `_close`.
         self.begun: ReplyBegun | None = None
@@ -138,7 +140,21 @@ class _Turn:
         budget = await self._compactor.budget(replay.entry)
         builder = RequestBuilder(store, lease, self._compactor, budget, replay, self._consent)
         self._answer = Answer(store, self._models, builder, self._recorder)
-        await self._answer.write(listener.warn)
+        await self._share_server(self._answer, self._recorder)
+
+    async def _share_server(self, answer: Answer, recorder: Recorder) -> None:
+        listener, nothing = self._listener, recorder.reply
+
+        def show(is_queued: bool) -> None:
+            if is_queued:
+                listener.waiting(Wait.SERVER)
+            else:
+                listener.live(recorder.reply)
+
+        write = partial(answer.write, listener.warn)
+        await self._models.servers.run(
+            answer.budget.model, write, lambda: recorder.reply != nothing, show
+        )
 
     def _close(self, store: Store) -> None:
         """One job, so that no cancellation can come between its steps."""
@@ -158,6 +174,8 @@ class _Turn:
             return replies.landing(journal, replace(row, interrupted=True))
         entry, model, scale = journal.entry, answer.budget.model.name, answer.budget.scale
         row = replace(_with_thinking_apart(row), interrupted=not answer.is_whole, model=model)
+        if entry.try_id:
+            row = replace(row, seconds=round(times.seconds_between(self._began_at, times.now()), 2))
         if charges:
             spent = Spending.total(map(Spending.of, charges))
             row = replace(row, usage=spent.usage, cost=spent.cost, estimated=spent.estimated)

@@ -127,6 +127,10 @@ class Applier:
         entry.source_turn, entry.room_id = event.turn, event.room
         entry.kind = "chat"  # even if the first line is damaged
 
+    def _on_try(self, event: events.TryJoined) -> None:
+        entry = self._entry
+        entry.try_id, entry.try_number, entry.try_depth = event.id, event.number, event.depth
+
     def _on_imported(self, event: events.Imported) -> None:
         entry = self._entry
         if event.conversation == entry.id:  # and not a copy of that log under another name
@@ -291,6 +295,7 @@ class Applier:
         events.StoredRow: _on_row,
         events.TokensUsed: _on_usage,
         events.ToolUsed: _on_tool,
+        events.TryJoined: _on_try,
         events.Upgraded: _on_upgraded,
     }
 

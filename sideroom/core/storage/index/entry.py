@@ -47,6 +47,9 @@ class CatalogEntry(msgspec.Struct):
     source_row: str | None = None
     source_turn: str | None = None
     room_id: str | None = None
+    try_id: str | None = None
+    try_number: int | None = None
+    try_depth: int | None = None
 
     origin: str | None = None
     imported: int = 0  # `written` at the end of the last import

@@ -20,6 +20,7 @@ CREATE TABLE conversations (
     title TEXT, untitled INT, kind TEXT, state TEXT, system TEXT, model TEXT, private INT,
     pins BLOB, recall TEXT, created_at TEXT, updated_at TEXT,
     source_id TEXT, source_row TEXT, source_turn TEXT, room_id TEXT,
+    try_id TEXT, try_number INT, try_depth INT,
     origin TEXT, imported INT, imports BLOB,
     head TEXT, written INT, rows INT, borrowed INT, relays INT, notices INT, held INT,
     on_air INT, broadcasts INT, scale REAL, scaled_model TEXT, counted BLOB, effort TEXT,
@@ -29,6 +30,7 @@ CREATE TABLE conversations (
 );
 CREATE INDEX conversations_by_source ON conversations (source_id) WHERE source_id IS NOT NULL;
 CREATE INDEX conversations_by_room ON conversations (room_id) WHERE room_id IS NOT NULL;
+CREATE INDEX conversations_by_try ON conversations (try_id) WHERE try_id IS NOT NULL;
 CREATE INDEX conversations_by_origin ON conversations (origin) WHERE origin IS NOT NULL;
 
 CREATE TABLE rows (
