@@ -79,6 +79,7 @@ class _Command:
     def __init__(self, name: str, does: str) -> None:
         self._name, self._does = name, does
         self._arguments: list[tuple[tuple[str, ...], dict[str, Any]]] = []
+        self._instead_of_text: str | None = None
         self.flag("--json", "print one JSON object a line", default=SUPPRESS)
 
     def build(self, subparsers: Any) -> None:
@@ -86,6 +87,8 @@ class _Command:
         built = subparsers.add_parser(self._name, help=does, description=does, allow_abbrev=False)
         for names, settings in self._arguments:
             argument = built.add_argument(*names, **settings)
+            if names == ("text",) and self._instead_of_text:
+                argument.required = False  # nargs="?" would refuse a TEXT that follows an option
             if settings.get("type") is _path:
                 argument.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 
@@ -105,6 +108,15 @@ class _Command:
     def text(self) -> "_Command":
         return self.option("text", "TEXT", "the text, or - for standard input")
 
+    def instead_of_text(self, name: str, value: str, does: str) -> "_Command":
+        self._instead_of_text = name
+        return self.option(name, value, does)
+
+    def check(self, options: Namespace) -> None:
+        name = self._instead_of_text
+        if name and (options.text is None) == (getattr(options, name.lstrip("-")) is None):
+            _Parser(prog=f"sideroom {self._name}").error(f"give either TEXT or {name}")
+
     def choice(self, name: str, choices: tuple[str, ...], **settings: Any) -> "_Command":
         return self.add(name, choices=choices, type=str.lower, **settings)
 
@@ -118,8 +130,12 @@ def parse(arguments: Sequence[str]) -> Namespace:
     """Building a command's parser is slow, so only one that can be needed is built."""
     commands = _commands()
     if arguments and arguments[0] not in commands:  # help, or a mistake, may list them all
-        return parser().parse_args(arguments)
-    return _build(commands[name] for name in arguments[:1]).parse_args(arguments)
+        options = parser().parse_args(arguments)
+    else:
+        options = _build(commands[name] for name in arguments[:1]).parse_args(arguments)
+    if options.command:
+        commands[options.command].check(options)
+    return options
 
 
 def parser() -> ArgumentParser:
@@ -178,8 +194,11 @@ def _commands() -> dict[str, _Command]:
     keep = command("keep", "keep this branch of a try, and discard the others").on()
     keep.flag("--undo", "bring the others back")
     relay = command("relay", "send a text into a room").on().text()
+    relay.instead_of_text("--row", "ROW", f"send this message's text in place of TEXT: {_AT}")
     relay.option("--to", "ROOM", "default: the branch's room")
     relay.flag("--discard", "then discard the branch")
+    relays = command("relays", "list the relays that a room received, or that a branch sent").on()
+    relays.flag("--sent", "those that a room sent instead")
     command("draft", "have the model draft a relay, without sending it").on()
     command("discard", "move a chat or a branch to the trash").on()
     command("archive", "put a room away").on("ROOM")

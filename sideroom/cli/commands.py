@@ -11,6 +11,7 @@ from sideroom.cli import formatting
 from sideroom.cli.base import read_text
 from sideroom.cli.memory_commands import MemoryCommands
 from sideroom.cli.output import Output, safe_json, safe_text
+from sideroom.cli.relay_commands import RelayCommands
 from sideroom.cli.try_commands import TryCommands
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.conversations import ACTIVE, PUT_AWAY, nested
@@ -23,7 +24,6 @@ from sideroom.wording.conversations import (
     copies_left,
     import_counts,
     import_errors,
-    relay_outcome,
 )
 from sideroom.wording.exports import ExportLabels
 from sideroom.wording.rows import recalled_count, segment_name
@@ -38,6 +38,7 @@ _ONLY_PRINT = (
     "pins",
     "recall",
     "recalled",
+    "relays",
     "search",
     "segments",
     "show",
@@ -74,7 +75,7 @@ async def _run(options: Namespace, output: Output) -> None:
         await getattr(commands, f"run_{options.command or 'open'}")()
 
 
-class Commands(MemoryCommands, TryCommands):
+class Commands(MemoryCommands, RelayCommands, TryCommands):
     async def _done(self, conversation: str, did: str) -> None:
         found = await self.core.conversations.describe(conversation)
         self.output.result(found.to_json(), f"{did} “{one_line(found.title)}” ({found.id}).")
@@ -102,7 +103,7 @@ class Commands(MemoryCommands, TryCommands):
         if self.output.as_json:
             self.output.results([each.to_json() for _, each in tree], [])
         elif tree:
-            self.output.results([], [formatting.listed(*each) for each in tree])
+            self.output.results([], [formatting.listed(*each, self.zone) for each in tree])
         elif self.options.discarded:
             self.output.tell("The trash and the archive are empty.")
         else:
@@ -179,22 +180,6 @@ class Commands(MemoryCommands, TryCommands):
             await self.core.branches.create(self.id, at, private=private, title=title), "Made"
         )
 
-    async def run_relay(self) -> None:
-        room = (
-            None
-            if self.options.to is None
-            else await self.core.conversations.resolve(self.options.to)
-        )
-        text = read_text(self.options.text)
-        sent = await self.core.branches.relay(
-            self.id, text, room, then_discard=self.options.discard
-        )
-        self.output.result(sent._asdict(), relay_outcome(sent))
-
-    async def run_draft(self) -> None:
-        draft = await self.core.branches.draft_relay(self.id, self.output)
-        self.output.result({"draft": draft}, draft)
-
     async def run_discard(self) -> None:
         await self.core.conversations.discard(self.id)
         await self._done(self.id, "Discarded")
@@ -220,16 +205,6 @@ class Commands(MemoryCommands, TryCommands):
                 raise SideroomError("Nothing was purged.")
         await self.core.conversations.purge(self.id)
         self.output.result({"id": self.id, **copies._asdict()}, f"Purged “{title}”.{kept}")
-
-    async def run_notice(self) -> None:
-        held = await self.core.rooms.notice(
-            self.id, read_text(self.options.text), self.options.sender
-        )
-        self.output.result({"held": held}, "Held until the room is free." if held else "Noted.")
-
-    async def run_air(self) -> None:
-        await self.core.rooms.set_on_air(self.id, self.options.state == "on")
-        await self._done(self.id, "On Air:" if self.options.state == "on" else "Off air:")
 
     async def run_follow(self) -> None:
         output = self.output
@@ -302,7 +277,7 @@ class Commands(MemoryCommands, TryCommands):
         found = [
             by_id[each] for each in dict.fromkeys(it.conversation for it in report.conversations)
         ]
-        lines = [formatting.listed(0, each) for each in found] + import_counts(report)
+        lines = [formatting.listed(0, each, self.zone) for each in found] + import_counts(report)
         self.output.results([each.to_json() for each in found], lines)
         if self.output.as_json:
             self.output.tell("\n".join(import_counts(report)))

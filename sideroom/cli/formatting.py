@@ -2,16 +2,22 @@
 
 from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation, Pin
+from sideroom.core.domain.deliveries import Delivery
 from sideroom.core.domain.rows import Chapter, Hit, Quotation, Row
 from sideroom.core.domain.text import counted, one_line
-from sideroom.wording.conversations import context_size, counts, kind_name
+from sideroom.wording.conversations import branch_gist, context_size, counts, kind_name
+from sideroom.wording.deliveries import facts_of, heading_of
 from sideroom.wording.rows import chapter_dates, speaker
 
 
-def listed(depth: int, each: Conversation) -> str:
+def listed(depth: int, each: Conversation, zone: times.Zone) -> str:
     marks = [kind_name(each), *counts(each)] + ([each.state] if each.state != "active" else [])
     indent = "  " * min(depth - 1, 8) + "└ " if depth else ""
-    return f"{each.id}  {indent}{one_line(each.title)}  ({' · '.join(marks)})"
+    line = f"{each.id}  {indent}{one_line(each.title)}  ({' · '.join(marks)})"
+    if not each.is_branch:
+        return line
+    when = times.to_the_minute(each.updated_at, zone)
+    return f"{line}  {when} · {one_line(branch_gist(each), 90)}"
 
 
 def described(each: Conversation, zone: times.Zone) -> str:
@@ -51,6 +57,12 @@ def pinned(pin: Pin) -> str:
 
 def heading(row: Row, zone: times.Zone) -> str:
     return f"── {one_line(speaker(row))} · {times.to_the_minute(row.created_at, zone)}"
+
+
+def relay(each: Delivery, zone: times.Zone, *, is_sent: bool) -> str:
+    facts = [heading_of(each, is_sent=is_sent), *facts_of(each)]
+    when = times.to_the_minute(each.row.created_at, zone)
+    return f"── {one_line(' · '.join(facts), 400)} · {when}\n{each.row.content}\n"
 
 
 def found(hit: Hit, zone: times.Zone) -> str:

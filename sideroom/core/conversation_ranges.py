@@ -14,11 +14,12 @@ from msgspec.structs import replace
 
 from sideroom.core.domain import times
 from sideroom.core.domain.errors import NotFoundError, SideroomError
+from sideroom.core.domain.events import Role
 from sideroom.core.domain.rows import TURN_ROLES, Page, Row
 from sideroom.core.domain.text import counted, one_line
 from sideroom.core.storage.index import stored_rows
 from sideroom.core.storage.index.layout import Layout, Place
-from sideroom.core.storage.index.schema import as_json, key_range
+from sideroom.core.storage.index.schema import DELIVERED, as_json, key_range
 from sideroom.core.storage.sql import connection
 from sideroom.core.storage.view import Snapshot, View
 
@@ -75,6 +76,16 @@ def head_places(snapshot: Snapshot, conversations: list[str]) -> dict[str, Place
         [as_json(conversations)],
     )
     return {values[0]: Place(*values[1:]) for values in found}
+
+
+def last_own_reply(snapshot: Snapshot, conversation: str) -> Row | None:
+    """The last reply on a conversation's path, unless it is borrowed."""
+    clauses = (
+        "INDEXED BY rows_by_depth WHERE conversation = (SELECT key FROM conversations WHERE id = ?)"
+        " AND depth >= 0 AND on_path AND role = 'assistant' ORDER BY depth DESC LIMIT 1"
+    )
+    found = next(stored_rows.select(connection(snapshot), clauses, [conversation]), None)
+    return None if found is None or found.borrowed else found
 
 
 def row(view: View, row_id: str) -> Row:
@@ -160,6 +171,19 @@ def last_exchange(view: View) -> list[Row]:
     if asked is None:
         return []
     return list(read(view, RowRange("", asked.ordinal, place(view).depth, "on_path")))
+
+
+def delivered(view: View, role: Role, before: Row | None = None, limit: int = -1) -> Iterator[Row]:
+    """The record's own relays or notices, the newest first. `before` is one that it gave."""
+    base, top = key_range(view.entry.key)
+    return stored_rows.select(
+        connection(view),
+        f"INDEXED BY delivered_rows WHERE conversation = ? AND {DELIVERED} AND role = ?"
+        " AND key < ? ORDER BY key DESC LIMIT ?",
+        (view.entry.key, role, base + before.ordinal if before else top, limit),
+        cut=place(view).cut,
+        by_depth=False,
+    )
 
 
 def children(view: View, parent: str | None) -> list[Row]:

@@ -1,11 +1,15 @@
 """Words for conversations, and for what was done to them."""
 
+import re
 from collections import Counter
 
+from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation, Copies, Relayed
 from sideroom.core.domain.imports import ImportReport
 from sideroom.core.domain.rows import relay_size
-from sideroom.core.domain.text import counted
+from sideroom.core.domain.text import counted, one_line
+
+_MARKUP = re.compile(r"^ *(#+|>|```.*$) *|\*\*|`", re.MULTILINE)  # only noise in a gist
 
 
 def kind_name(conversation: Conversation) -> str:
@@ -16,20 +20,40 @@ def kind_name(conversation: Conversation) -> str:
 
 def counts(each: Conversation) -> list[str]:
     """What a header and a list say of a conversation, the most important first."""
+    return list(counts_by_field(each).values())
+
+
+def counts_by_field(each: Conversation) -> dict[str, str]:
+    """`counts`, each under the name of the field that it gives."""
+    relayed = f"{each.relayed:,} relayed"
     if each.is_branch:
-        size = [relay_size(each.own, each.borrowed), f"{each.relayed:,} relayed"]
+        size = {"rows": relay_size(each.own, each.borrowed), "relayed": relayed}
     else:
-        size = [counted(each.rows, "message")]
+        size = {"rows": counted(each.rows, "message")}
     if_any = {
-        "On Air": each.on_air,
-        f"{each.held:,} held": each.held,
-        counted(each.branches, "branch", "branches"): each.branches,
-        counted(each.relays, "relay"): each.relays,
-        counted(each.notices, "notice"): each.notices,
-        counted(each.pins, "pin"): each.pins,
-        f"{each.relayed:,} relayed": each.relayed and not each.is_branch,
+        "on_air": "On Air",
+        "held": f"{each.held:,} held",
+        "branches": counted(each.branches, "branch", "branches"),
+        "relays": counted(each.relays, "relay"),
+        "notices": counted(each.notices, "notice"),
+        "pins": counted(each.pins, "pin"),
+        "relayed": relayed,
     }
-    return size + [words for words, applies in if_any.items() if applies]
+    return size | {field: words for field, words in if_any.items() if getattr(each, field)}
+
+
+def moment(stamp: str, zone: times.Zone) -> str:
+    when = times.local(stamp, zone)
+    year = "" if when.year == times.today(zone).year else f" {when.year}"
+    return f"{when.day} {when:%b}{year} {when:%H:%M}"
+
+
+def branch_gist(branch: Conversation) -> str:
+    """Its model and the start of its last reply, on one line. Its own time is `updated_at`."""
+    reply = branch.last_reply
+    model = (reply and reply.model) or branch.model
+    text = one_line(_MARKUP.sub("", reply.start)) if reply else "No reply yet"
+    return f"{one_line(model, 28)}: {text}" if model else text
 
 
 def context_size(each: Conversation) -> str:

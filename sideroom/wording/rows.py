@@ -27,11 +27,13 @@ def _relay_origin(row: Row) -> str:
     if row.relay is None:
         return "Relay"
     size = relay_size(row.relay.own, row.relay.borrowed)
-    if row.relay.private:
-        return f"Relay from a private branch · {size}"
-    if row.relay_title is not None:
-        return f"Relay from {row.relay_title} · {size}"
+    if source := relay_source(row):
+        return f"Relay from {source} · {size}"
     return f"Relay · {size}" + (" · its source is gone" if row.relay.source else "")
+
+
+def relay_source(row: Row) -> str | None:
+    return "a private branch" if row.relay and row.relay.private else row.relay_title
 
 
 def chapter_dates(chapter: Chapter, zone: times.Zone) -> str:

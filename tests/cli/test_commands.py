@@ -1,58 +1,18 @@
 """The command line's contract: what it prints, how it refuses, and what it loads."""
 
-import io
-import json
 import subprocess
 import sys
-from typing import NamedTuple
 
 import pytest
 
 from sideroom import __version__
-from sideroom.cli import arguments, main
+from sideroom.cli import arguments
 from tests.support.rows import write_rows
+from tests.support.shell import logs
 from tests.support.stub_server import Reply
 from tests.support.turns import honest, labels_in
 
 DRIVING = "a\x1b]0;title\x07b\x9b2Jc"
-
-
-class Ran(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-
-class Shell:
-    def __init__(self, capture, monkeypatch):
-        self._capture, self._monkeypatch = capture, monkeypatch
-
-    def __call__(self, *arguments, stdin=b""):
-        self._monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        try:
-            status = main.run([str(each) for each in arguments])
-        except SystemExit as ended:
-            status = ended.code
-        return Ran(status, *self._capture.readouterr())
-
-    def json(self, *arguments, **more):
-        ran = self(*arguments, "--json", **more)
-        assert ran.status == 0, ran.err
-        return [json.loads(line) for line in ran.out.splitlines()]
-
-    def one(self, *arguments, **more):
-        (only,) = self.json(*arguments, **more)
-        return only
-
-
-@pytest.fixture
-def sh(capsys, monkeypatch):
-    monkeypatch.setattr("gc.freeze", lambda: None)
-    return Shell(capsys, monkeypatch)
-
-
-def logs(home):
-    return {path.name: path.read_bytes() for path in home.glob("logs/*")}
 
 
 def test_version_help_and_completion(sh):

@@ -14,6 +14,7 @@ def room_of(app, pairs):
     rows = []
     for n in range(pairs):
         rows += talk(f"u{n} a{n}", f"S{n}:a{n - 1}" * (n % 50 == 49))
+    rows[1:1] = talk("r-old n-old")
     rows[0]["created_at"] = "2020-01-01T12:00:00Z"
     rows += talk(*(f"u-{n} a-{n}" for n in range(5)))
     rows[-10]["created_at"] = "2021-01-01T12:00:00Z"
@@ -24,6 +25,7 @@ def costs(home, meter, pairs):
     with SyncCore(home) as app:
         room = room_of(app, pairs)
         ids = app.ids(room)
+        sender = app.create("Sender", "chat")
     middle = ids[f"a{pairs // 2 + 10}"]
     meter.statements.clear()
     with SyncCore(home) as app:
@@ -36,11 +38,14 @@ def costs(home, meter, pairs):
             "go to a day": lambda: app.first_turn_from(room, "2021-01-01"),
             "say": lambda: app.say(room, "u-new"),
             "notice": lambda: app.notice(room, "n-new"),
+            "list the relays": lambda: app.relays_received(room),
+            "list the notices": lambda: (app.landed(room, "system"), app.held(room)),
             "again": lambda: app.again(room),
             "step": lambda: app.step_version(room, None, -1),
             "heal": lambda: (app.crash(room, "u-lost", "a-lost"), app.describe(room)),
             "branch": lambda: app.branch(room),
             "branch long ago": lambda: app.branch(room, middle),
+            "list the sent": lambda: (app.relay(sender, "r-new", room), app.relays_sent(sender)),
             "export": lambda: app.written("export", room, "current"),
             "compact": lambda: app.compact(room, 2, "S-new"),
         }

@@ -1,8 +1,9 @@
 """`core.branches`"""
 
 from sideroom.core.api.services import NO_LISTENER, ApiSection
-from sideroom.core.conversations import branches, lifecycle, relays
+from sideroom.core.conversations import branches, deliveries, lifecycle, relays
 from sideroom.core.domain.conversations import Relayed
+from sideroom.core.domain.deliveries import Delivery
 from sideroom.core.domain.progress import Listener
 
 
@@ -27,6 +28,17 @@ class Branches(ApiSection):
         if then_discard:
             await self._store.call(lifecycle.discard, source)
         return sent
+
+    async def relay_row(
+        self, source: str, row: str, room: str | None = None, *, then_discard: bool = False
+    ) -> Relayed:
+        """`relay` for the text of one of the source's rows, unchanged."""
+        text = await self._store.call(relays.text_of, source, row)
+        return await self.relay(source, text, room, then_discard=then_discard)
+
+    async def relays_sent(self, source: str) -> list[Delivery]:
+        """To any room, held or not, the oldest first."""
+        return await self._store.call(deliveries.relays_sent, source)
 
     async def draft_relay(self, source: str, listener: Listener = NO_LISTENER) -> str:
         """Have the model draft a relay for the user to edit. It sends nothing."""

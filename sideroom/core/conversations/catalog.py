@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from sideroom.core import conversation_ranges as ranges
-from sideroom.core.domain.conversations import Conversation
+from sideroom.core.domain.conversations import Conversation, LastReply
 from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.events import State
 from sideroom.core.domain.matching import fold
@@ -14,10 +14,19 @@ from sideroom.core.storage.store import Store
 from sideroom.core.storage.view import Snapshot, View
 
 MATCHES_TO_NAME = 5
+REPLY_START_CHARACTERS = 200
 
 
 def described_all(snapshot: Snapshot, conversations: list[str]) -> list[Conversation]:
-    return queries.described(snapshot, conversations, ranges.head_places(snapshot, conversations))
+    found = queries.described(snapshot, conversations, ranges.head_places(snapshot, conversations))
+    return [_with_last_reply(snapshot, each) for each in found]
+
+
+def _with_last_reply(snapshot: Snapshot, each: Conversation) -> Conversation:
+    if each.is_branch and each.own and (reply := ranges.last_own_reply(snapshot, each.id)):
+        start = reply.content.lstrip()[:REPLY_START_CHARACTERS]
+        return each._replace(last_reply=LastReply(reply.model, start))
+    return each
 
 
 def described(view: View) -> Conversation:

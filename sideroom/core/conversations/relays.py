@@ -25,6 +25,14 @@ def default_room(store: Store, source: str) -> str | None:
         return _linked_room(view)
 
 
+def text_of(store: Store, source: str, row_id: str) -> str:
+    with store.reading(source) as view:
+        text = ranges.row(view, row_id).content
+    if not text.strip():
+        raise SideroomError("That message has no text to relay.")
+    return text
+
+
 def send(store: Store, source: str, text: str, room: str | None, then_discard: bool) -> Relayed:
     text = checked_text(text, "relay")
     with store.reading(source) as view:

@@ -2,7 +2,9 @@
 
 from msgspec.structs import replace
 
+from sideroom.core.conversations import deliveries
 from sideroom.core.domain import times
+from sideroom.core.domain.deliveries import Delivery
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import AirChanged, RowHeld, StoredRow
 from sideroom.core.domain.text import checked_text, checked_title
@@ -31,8 +33,11 @@ def notice(store: Store, room: str, text: str, sender: str | None) -> bool:
         return deliver(journal, row)
 
 
-def set_on_air(store: Store, room: str, on: bool) -> None:
+def set_on_air(store: Store, room: str, on: bool) -> list[Delivery]:
     with store.writing(room) as journal:
         _require_room(journal, "go On Air")
-        if journal.entry.on_air != on:
-            journal.commit(AirChanged(on, times.now()))
+        if journal.entry.on_air == on:
+            return []
+        released = [] if on else deliveries.held_in(journal)
+        journal.commit(AirChanged(on, times.now()))
+    return [each._replace(held=journal.entry.held > 0) for each in released]

@@ -27,6 +27,13 @@ def is_branch(kind: Kind, *, private: bool, linked: bool) -> bool:
     return kind == "chat" and (private or linked)
 
 
+class LastReply(NamedTuple):
+    """What tells a branch from its siblings."""
+
+    model: str | None  # None if the reply does not say, as after a crash
+    start: str  # of its text
+
+
 class Conversation(NamedTuple):
     id: str
     title: str
@@ -56,6 +63,7 @@ class Conversation(NamedTuple):
     recall: RecallMode = "own"
     try_id: str | None = None  # shared by the branches of one try
     try_number: int | None = None  # its place among them, from 1
+    last_reply: LastReply | None = None  # only of a branch, and never a borrowed one
 
     @property
     def is_branch(self) -> bool:
@@ -63,6 +71,7 @@ class Conversation(NamedTuple):
 
     def to_json(self) -> Json:
         data = self._asdict()
+        data["last_reply"] = self.last_reply and self.last_reply._asdict()
         if source := self.source:
             link = {"conversation": source.conversation, "message": source.message}
             data["source"] = link | {"room": source.room}

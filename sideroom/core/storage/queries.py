@@ -183,6 +183,16 @@ def relay_holders(snapshot: Snapshot, source: str) -> list[tuple[str, int]]:
     return found.fetchall()
 
 
+def relays_from(snapshot: Snapshot, source: str) -> list[tuple[str, str]]:
+    """The room and the row of each relay that a conversation sent, room by room."""
+    found = connection(snapshot).execute(
+        "SELECT room.id, relays.id FROM relays JOIN conversations AS room ON key = conversation"
+        " WHERE source = ? AND NOT relays.borrowed AND ready ORDER BY room.id, relays.rowid",
+        [source],
+    )
+    return found.fetchall()
+
+
 def has_row(view: View, row_id: str) -> bool:
     return stored_rows.position(connection(view), view.entry.key, row_id) is not None
 

@@ -11,8 +11,9 @@ VERSION = 4  # raise it when the same tables would come to hold other values
 POSITION_BITS = 32
 
 SEARCHABLE = "coalesce(rows.searchable, rows.content)"  # `matching.searchable_text`, in SQL
+DELIVERED = "role IN ('relay', 'system') AND NOT borrowed"  # the rows that a header counts
 
-TABLES = """
+TABLES = f"""
 CREATE TABLE conversations (
     key INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
@@ -53,6 +54,7 @@ CREATE INDEX rows_by_depth ON rows (conversation, depth);
 CREATE INDEX loose_rows ON rows (conversation, parent_id) WHERE depth IS NULL;
 CREATE INDEX rows_by_time ON rows (conversation, created_at, key);
 CREATE INDEX rows_by_broadcast ON rows (conversation, broadcast) WHERE broadcast IS NOT NULL;
+CREATE INDEX delivered_rows ON rows (conversation, role) WHERE {DELIVERED};
 
 CREATE TABLE held (
     conversation INT, id TEXT, row BLOB, UNIQUE (conversation, id)

@@ -9,9 +9,8 @@ from sideroom.core.domain.rows import Row
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.screens.conversation.controller import Controller
-from sideroom.tui.screens.conversation.header import moment
 from sideroom.tui.state.history import Removal
-from sideroom.wording.conversations import relay_outcome, undo_label
+from sideroom.wording.conversations import moment, relay_outcome, undo_label
 
 
 class BranchingController(Controller):

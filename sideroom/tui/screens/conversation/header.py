@@ -13,12 +13,6 @@ from sideroom.wording import conversations as wording
 METER_CELLS = 5
 
 
-def moment(stamp: str, zone: times.Zone) -> str:
-    when = times.local(stamp, zone)
-    year = "" if when.year == times.today(zone).year else f" {when.year}"
-    return f"{when.day} {when:%b}{year} {when:%H:%M}"
-
-
 def lines(
     conversation: Conversation,
     model: ModelStatus | None,
@@ -61,8 +55,8 @@ def _origin(conversation: Conversation, zone: times.Zone) -> list[Part]:
     if source.title is None:
         return [Part("its source is gone", MUTED)]
     title = one_line(source.title, 32)
-    text = f"from {title}, {moment(source.left_at, zone)}" if source.left_at else f"from {title}"
-    return [Part(text, MUTED, Action.BACK)]
+    when = f", {wording.moment(source.left_at, zone)}" if source.left_at else ""
+    return [Part(f"from {title}{when}", MUTED, Action.BACK)]
 
 
 def _mode_badge(mode: ViewMode) -> list[Part]:
