@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
+from sideroom.core.domain.config import ModelConfig
 from sideroom.tui.transcript import highlight
 from tests.support.scenes import SCENES, scene_shown
 
@@ -22,7 +23,9 @@ class TopLevelPictures(SVGImageExtension):
 @pytest.mark.parametrize("scene", SCENES)
 async def test_screen(scene, size, theme, stub, core, home, snapshot, monkeypatch):
     monkeypatch.setattr("sideroom.core.domain.times.now", lambda: NOW)
+    monkeypatch.setattr(ModelConfig, "host", "127.0.0.1:8080")  # the stub's port varies
     settings = f'theme = "{theme}"\ntimezone = "Asia/Seoul"\n'
+    stub.models = ["local"]
     (home / "config.toml").write_text(settings + stub.config(context_window=4096, name="local"))
     async with scene_shown(scene, stub, core, size) as app:
         assert await settled(app) == snapshot.use_extension(TopLevelPictures)

@@ -122,7 +122,8 @@ class _Command:
 
     def output(self, *formats: str) -> "_Command":
         self.choice("--format", formats, help="default: by the file's ending, or else md")
-        self.add("-o", "--output", metavar="FILE", type=_path, help="default: standard output")
+        where = "or a folder, where it is named by its segment and date; default: standard output"
+        self.add("-o", "--output", metavar="FILE", type=_path, help=where)
         return self.flag("--force", "replace FILE if it exists")
 
 
@@ -220,6 +221,10 @@ def _commands() -> dict[str, _Command]:
     air = command("air", "start or end a broadcast, which holds notices and relays").on("ROOM")
     air.choice("state", ("on", "off"))
     command("follow", "print new messages until stopped").on()
+    models = command("models", "list the models, add one, or choose the default")
+    models.flag("--all", "also the others that their servers have")
+    models.option("--add", "NAME", "try one of those others, and add it to config.toml")
+    models.option("--default", "NAME", "use it wherever no model has been picked")
     usage = command("usage", "print the tokens used today, and their cost")
     usage.option(
         "--month",
@@ -244,6 +249,7 @@ def _commands() -> dict[str, _Command]:
     recalled.option("--at", "ROW", "for this reply instead")
     export = command("export", "write out a segment of a conversation").on()
     export.option("--segment", "KEY", _SEGMENTS, default="current").output("md", "jsonl", "html")
+    export.flag("--no-reasoning", "leave out the model's reasoning")
     command("segments", "list a conversation's segments, with their sizes").on()
     transfer = command("transfer", "write out what the model is sent, for another tool").on()
     transfer.option("--at", "ROW", _AT).output("md", "jsonl")

@@ -5,11 +5,13 @@ import sys
 from argparse import Namespace
 from collections.abc import Awaitable
 from datetime import date
+from functools import partial
 from typing import Any
 
 from sideroom.cli import formatting
 from sideroom.cli.base import read_text
 from sideroom.cli.memory_commands import MemoryCommands
+from sideroom.cli.model_commands import ModelCommands
 from sideroom.cli.output import Output, safe_json, safe_text
 from sideroom.cli.relay_commands import RelayCommands
 from sideroom.cli.try_commands import TryCommands
@@ -75,7 +77,7 @@ async def _run(options: Namespace, output: Output) -> None:
         await getattr(commands, f"run_{options.command or 'open'}")()
 
 
-class Commands(MemoryCommands, RelayCommands, TryCommands):
+class Commands(MemoryCommands, ModelCommands, RelayCommands, TryCommands):
     async def _done(self, conversation: str, did: str) -> None:
         found = await self.core.conversations.describe(conversation)
         self.output.result(found.to_json(), f"{did} “{one_line(found.title)}” ({found.id}).")
@@ -259,10 +261,11 @@ class Commands(MemoryCommands, RelayCommands, TryCommands):
             raise SideroomError(f"{error} Add --force to replace it.") from None
         if isinstance(to, ToFile):
             what = f"{segment_name(done.segment)}, {counted(done.rows, 'message')}"
-            self.output.tell(f"Wrote {path} as {form}: {what}.")
+            self.output.tell(f"Wrote {done.path} as {form}: {what}.")
 
     async def run_export(self) -> None:
-        await self._write_out(self.core.files.export, self.options.segment)
+        export = partial(self.core.files.export, reasoning=not self.options.no_reasoning)
+        await self._write_out(export, self.options.segment)
 
     async def run_transfer(self) -> None:
         await self._write_out(self.core.files.transfer, self.options.at)

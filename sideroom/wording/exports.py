@@ -5,7 +5,7 @@ from datetime import date
 from sideroom.core.domain.events import Json
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.text import counted, one_line
-from sideroom.wording.rows import segment_name, speaker
+from sideroom.wording.rows import day_name, segment_name, speaker
 
 
 class ExportLabels:
@@ -16,7 +16,7 @@ class ExportLabels:
         return f"{segment_name(segment)} · {counted(rows, 'message')} · times in {zone}"
 
     def day(self, day: date) -> str:
-        return f"{day:%A}, {day.day} {day:%B %Y}"
+        return day_name(day)
 
     def speaker(self, row: Row) -> str:
         return speaker(row)

@@ -1,5 +1,7 @@
 """Words for rows and ranges."""
 
+from datetime import date
+
 from sideroom.core.domain import times
 from sideroom.core.domain.events import Usage
 from sideroom.core.domain.exports import REPLAY
@@ -34,6 +36,10 @@ def _relay_origin(row: Row) -> str:
 
 def relay_source(row: Row) -> str | None:
     return "a private branch" if row.relay and row.relay.private else row.relay_title
+
+
+def day_name(day: date) -> str:
+    return f"{day:%A}, {day.day} {day:%B %Y}"
 
 
 def chapter_dates(chapter: Chapter, zone: times.Zone) -> str:

@@ -26,6 +26,34 @@ def test_no_command_but_the_app_makes_the_sample(sh):
     assert sh.json("list") == []
 
 
+def test_a_second_model_is_added_and_then_made_the_default(sh, stub):
+    def listed(*options):
+        return [
+            (each["key"], each["name"], each["default"]) for each in sh.json("models", *options)
+        ]
+
+    stub.models = ["stub", "maker/large"]
+    assert listed("--all") == [("stub", "stub", True), (None, "maker/large", False)]
+    assert "No known server has “huge”" in sh("models", "--add", "huge").err
+    for _ in range(2):
+        assert listed("--add", "maker/large")[1:] == [("large", "maker/large", False)]
+    assert listed("--default", "large") == [("stub", "stub", False), ("large", "maker/large", True)]
+
+
+@pytest.mark.parametrize("form", ["md", "jsonl", "html"])
+def test_an_export_is_named_in_a_folder_and_can_leave_out_reasoning(sh, home, clock, form):
+    home.mkdir()
+    (home / "config.toml").write_text('timezone = "Asia/Seoul"')
+    reply = {"role": "assistant", "content": "Yes", "reasoning": "Pondering", "broadcast": 1}
+    sh("import", write_rows(home / "Game room.jsonl", [reply]))
+    export = ("export", "Game room", "--format", form, "--segment", "broadcast:last")
+    assert "Pondering" in sh(*export).out
+    file = home / f"Game-room-broadcast-1-2026-11-11.{form}"
+    assert f"Wrote {file}" in sh(*export, "-o", home, "--no-reasoning").err
+    assert ("Yes" in file.read_text(), "Pondering" in file.read_text()) == (True, False)
+    assert "Add --force" in sh(*export, "-o", home).err
+
+
 def test_the_main_job(sh, stub):
     room = sh.one("new", "Game room", "--system", "Be brief.")
     assert room.items() >= {"kind": "room", "rows": 0, "source": None, "on_air": False}.items()

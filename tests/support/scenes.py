@@ -54,12 +54,12 @@ SCENES = {
     "new_room": ("room", ["ctrl+n", *"새 방"], "New room"),
     "notice": ("room", ["tab", "n"], "starts no reply"),
     "system_prompt": ("room", ["tab", "t", *"존댓말로."], "System prompt"),
-    "jump": ("room", ["tab", "g"], "Jump to a date"),
+    "jump": ("room", ["tab", "g", *"11월 9일"], "Jump to a date"),
     "branches": ("room", ["tab", "w"], "0 own"),
     "themes": ("room", ["tab", ","], "sideroom-light"),
     "usage": ("room", ["tab", "$"], "Today"),
     "effort": ("room", ["tab", "f"], "in use"),
-    "models": ("room", ["f3"], "another model"),
+    "models": ("room", ["f3"], "large"),
     "setup": ("room", ["f3", "down", "enter"], "Who runs"),
     "palette": ("branch", ["ctrl+p"], "Type to narrow"),
     "help": ("room", ["f1"], "never ends"),
@@ -68,6 +68,7 @@ SCENES = {
 
 @asynccontextmanager
 async def scene_shown(scene, stub, core, size):
+    stub.models += ["large", "small"]
     stub.script(Reply("그러면 배를", finish="refusal"))
     rows = [{"role": r, "content": c, "created_at": f"2026-11-{t}:00Z"} for r, c, t in ROWS]
     places = {"room": await import_rows(core, rows, "Game room 모험")}

@@ -4,6 +4,7 @@ import asyncio
 import threading
 
 from sideroom.core.api import Sideroom
+from sideroom.core.domain import times
 from tests.support.rows import import_rows
 from tests.support.stub_server import Reply
 from tests.support.window import compacted_room, exchanges, window
@@ -69,7 +70,7 @@ async def test_a_search_that_is_refused_says_why_in_place_of_its_hits(core):
         assert "answer 002" not in app.text
 
 
-async def test_jumping_to_a_date(core, home):
+async def test_jumping_to_a_date(core, home, clock):
     (home / "config.toml").write_text('timezone = "Asia/Seoul"')
     days = [f"2026-03-{day:02d}T16:00:00Z" for day in range(1, 31)]
     room = await import_rows(
@@ -81,6 +82,10 @@ async def test_jumping_to_a_date(core, home):
         await app.press("ctrl+u", *"2026년 3월 5일", "enter")
         await app.sees(days[3])
         assert app.app.main.transcript.cursor_row.content == days[3]
+        await app.press("g", *"3/21")
+        await app.sees("Saturday, 21 March 2026")
+        await app.press("enter")
+        assert app.app.main.transcript.cursor_row.content == days[19]
 
 
 async def test_another_process_is_followed_and_a_reader_who_scrolled_up_stays_put(stub, core):
@@ -142,10 +147,10 @@ async def test_copying_a_row_a_code_block_and_the_context(core, system_clipboard
 
 
 async def test_the_export_dialog_counts_each_segment_and_asks_before_replacing(
-    core, tmp_path, monkeypatch
+    core, tmp_path, monkeypatch, clock
 ):
     monkeypatch.chdir(tmp_path)
-    (file := tmp_path / "Game-room.jsonl").write_text("mine")
+    (file := tmp_path / f"Game-room-current-{times.today(None)}.jsonl").write_text("mine")
     async with window(core, await compacted_room(core)) as app:
         await app.press("tab", "x")
         await app.sees("120 messages", "320 messages", "321 messages")
@@ -155,6 +160,24 @@ async def test_the_export_dialog_counts_each_segment_and_asks_before_replacing(
         await app.press("y")
         await app.sees("Wrote 120 messages")
     assert len(file.read_text().splitlines()) == 120
+
+
+async def test_an_exports_name_follows_its_segment_until_another_is_typed(
+    core, home, tmp_path, monkeypatch, clock
+):
+    (home / "config.toml").write_text('timezone = "Asia/Seoul"')
+    (folder := tmp_path / "out").mkdir()
+    monkeypatch.chdir(folder)
+    reply = {"role": "assistant", "content": "Yes", "reasoning": "Hmm", "created_at": "2026-11-09"}
+    async with window(core, await import_rows(core, [reply], "모험: part/2")) as app:
+        await app.press("tab", "x", "down", "down", "tab", "tab", "f5", "enter")
+        await app.press("x", "ctrl+u", *"mine.md", "pagedown", "enter")
+        await app.press("x", "ctrl+u", ".", "/", "tab", "pagedown", "enter")
+    assert {file.name: "Hmm" in file.read_text() for file in folder.iterdir()} == {
+        "모험-part-2-day-2026-11-09.html": False,
+        "mine.md": True,
+        "모험-part-2-record-2026-11-11.jsonl": True,
+    }
 
 
 async def test_notices_and_on_air_in_the_app(core):

@@ -23,13 +23,22 @@ class Files(ApiSection):
         return await self._store.call(import_file, self._services.zone, path, title, kind, copy)
 
     async def export(
-        self, conversation: str, segment: str, form: str, to: Write | ToFile, labels: Labels
+        self,
+        conversation: str,
+        segment: str,
+        form: str,
+        to: Write | ToFile,
+        labels: Labels,
+        *,
+        reasoning: bool = True,
     ) -> Exported:
-        """Write out a segment."""
+        """Write out a segment, with the model's reasoning or without."""
         from sideroom.core.exporters.export import export
 
         zone = self._services.zone
-        return await self._store.call(export, conversation, segment, form, to, zone, labels)
+        return await self._store.call(
+            export, conversation, segment, form, to, zone, labels, reasoning
+        )
 
     async def transfer(
         self, conversation: str, at: str | None, form: str, to: Write | ToFile, labels: Labels

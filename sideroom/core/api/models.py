@@ -57,11 +57,36 @@ class Models(ApiSection):
         """By model, since the conversation began. What it borrowed cost it nothing."""
         return await self._store.call(catalog.spending, None, conversation)
 
-    def presets(self) -> list[Preset]:
-        """The providers that set-up offers."""
+    def known(self) -> list[ModelConfig]:
+        """Those in config.toml, or else the one that was found without it."""
+        registry = self._services.models
+        models = list(registry.reload().models.values())
+        return models or list(filter(None, [registry.configured(None)]))
+
+    def known_servers(self) -> list[ModelConfig]:
+        """The first known model of each server."""
         from sideroom.core.models import setup
 
-        return setup.presets()
+        return setup.one_for_each_server(self.known())
+
+    async def others_on_server(self, model: ModelConfig) -> list[ModelConfig]:
+        """The models that this one's server has besides the known ones, ready for `add`."""
+        from sideroom.core.models import setup
+
+        return await setup.others_on_server(self._services.models.client, model, self.known())
+
+    async def set_default(self, name: str) -> None:
+        """It answers from now on in every conversation that has no model of its own."""
+        from sideroom.core.settings.editing import save_setting
+
+        key = self._services.models.key_of(name)
+        await asyncio.to_thread(save_setting, self._services.home.config, "model", key)
+
+    def presets(self, text: str = "") -> list[Preset]:
+        """The providers that set-up offers, or those that go by this name, such as "claude"."""
+        from sideroom.core.models import setup
+
+        return setup.find_presets(text)
 
     def from_preset(self, preset: Preset, name: str = "", address: str = "") -> ModelConfig:
         """A checked model from what the user typed. Listing a server's models needs no name."""

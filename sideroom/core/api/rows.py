@@ -1,9 +1,11 @@
 """`core.rows`"""
 
 from collections.abc import AsyncIterator
+from datetime import date
 
 from sideroom.core.api.services import ApiSection
 from sideroom.core.conversations import reading, watching
+from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.rows import Hit, LiveReply, Page, Row, SearchFilter, SearchMode, Segment
 
 NO_FILTER = SearchFilter()
@@ -43,6 +45,12 @@ class Rows(ApiSection):
     async def replay(self, conversation: str, at: str | None = None) -> list[Row]:
         """The rows that the model is sent at this row, by default the head."""
         return await self._store.call(reading.replay, conversation, at)
+
+    def day_in(self, conversation: Conversation, text: str) -> date:
+        """The day that a typed date means there. It may lack its year, or be like "last week"."""
+        from sideroom.core.search import typed_days
+
+        return typed_days.day_in(conversation, text, self._services.zone)
 
     async def first_turn_from(self, conversation: str, day: str) -> Row | None:
         """The first turn on that day or after it, or else the newest."""

@@ -1,6 +1,7 @@
 """The user's settings, and what is known of a model."""
 
 from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
 
 from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.times import Zone
@@ -15,6 +16,11 @@ class ModelConfig(NamedTuple):
     api_key_env: str | None = None
     max_output_tokens: int | None = None
     headers: tuple[tuple[str, str], ...] | None = None  # values as written, with any ${VARIABLE}
+
+    @property
+    def host(self) -> str:
+        """With its port, and without any password."""
+        return urlsplit(self.base_url).netloc.rpartition("@")[2]
 
 
 class Config(NamedTuple):
@@ -44,6 +50,8 @@ class Preset(NamedTuple):
     needs_key: bool = False
     key_found_in: str | None = None  # the variable that already holds a key for it
     default_model: str | None = None  # None where only the server knows
+    known_for: str = ""  # the names that people know it by, the best known first
+    aliases: str = ""  # more words that find it, which are not shown
 
 
 class SavedModel(NamedTuple):

@@ -1,5 +1,6 @@
 """What a front end gives an export, and what it gets back."""
 
+import re
 from collections.abc import Callable
 from datetime import date
 from pathlib import Path
@@ -10,18 +11,20 @@ from sideroom.core.domain.rows import Row
 
 FORMATS = ("md", "jsonl", "html")
 REPLAY = "replay"  # the key of a transfer's range, beside the segments' keys
+TITLE_IN_NAME = 50  # characters, which fit in a file's name in any script
 
 Write = Callable[[bytes], object]
 
 
 class ToFile(NamedTuple):
-    path: Path
+    path: Path  # in a folder, the file is named by `file_stem`
     overwrite: bool = False
 
 
 class Exported(NamedTuple):
     segment: str  # its fixed key
     rows: int
+    path: Path | None = None  # of the file that was written
 
 
 class Labels(Protocol):
@@ -41,3 +44,11 @@ def format_for(path: Path | None, default: str) -> str:
     """The format that a file's name asks for."""
     ending = path.suffix.lower().removeprefix(".") if path else ""
     return ending if ending in FORMATS else default
+
+
+def file_stem(title: str, fixed_key: str, today: date) -> str:
+    """Such as Game-room-current-2026-11-11. A day's export has that day, and not today."""
+    name = "-".join(re.findall(r"\w+", title))[:TITLE_IN_NAME].rstrip("-") or "conversation"
+    kind, _, argument = fixed_key.partition(":")
+    segment = {"from": "current", "broadcast": f"broadcast-{argument}"}.get(kind, kind)
+    return f"{name}-{segment}-{argument if kind == 'day' else today}"

@@ -5,12 +5,14 @@ from functools import partial
 from importlib import import_module
 from itertools import chain
 
+from msgspec.structs import replace
+
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.domain.errors import FileExistsRefusalError, SideroomError
-from sideroom.core.domain.exports import FORMATS, REPLAY, Exported, Labels, ToFile, Write
+from sideroom.core.domain.exports import FORMATS, REPLAY, Exported, Labels, ToFile, Write, file_stem
 from sideroom.core.domain.progress import Activity, Progress
 from sideroom.core.domain.rows import Row
-from sideroom.core.domain.times import Zone
+from sideroom.core.domain.times import Zone, today
 from sideroom.core.exporters.document import ExportDocument
 from sideroom.core.storage import files
 from sideroom.core.storage.store import Store
@@ -28,6 +30,7 @@ def export(
     to: Write | ToFile,
     zone: Zone,
     labels: Labels,
+    reasoning: bool,
 ) -> Exported:
     with store.reading(conversation) as view:
         found = ranges.segment(view, segment, zone)
@@ -36,6 +39,8 @@ def export(
     rows: Iterator[Row] = _rows(store, conversation, found)
     if last:  # an import makes the last line the head
         rows = chain((row for row in rows if row.id != head), last)
+    if not reasoning:
+        rows = (replace(row, reasoning="") if row.reasoning else row for row in rows)
     return _write(ExportDocument(title, found.key, size, rows, zone, labels), form, to)
 
 
@@ -80,6 +85,9 @@ def _write(document: ExportDocument, form: str, to: Write | ToFile) -> Exported:
     pieces = render(form, document)
     try:
         if isinstance(to, ToFile):
+            if to.path.is_dir():
+                stem = file_stem(document.title, document.segment, today(document.zone))
+                to = to._replace(path=to.path / f"{stem}.{form}")
             _write_file(to, pieces)
         else:
             for piece in pieces:
@@ -89,7 +97,7 @@ def _write(document: ExportDocument, form: str, to: Write | ToFile) -> Exported:
     except OSError as error:
         where = to.path if isinstance(to, ToFile) else "the export"
         raise SideroomError(f"Cannot write {where}: {error.strerror}.") from error
-    return Exported(document.segment, document.size)
+    return Exported(document.segment, document.size, to.path if isinstance(to, ToFile) else None)
 
 
 def _write_file(to: ToFile, pieces: Iterable[bytes]) -> None:

@@ -1,19 +1,35 @@
-"""Getting a first model with no TOML: finding one that is already there, or setting one up."""
+"""Getting a model with no TOML: finding one that is already there, or setting one up."""
 
 import asyncio
 import re
+from collections.abc import Iterable
 from contextlib import aclosing, suppress
 from itertools import count
 from pathlib import Path
 
 from sideroom.core.domain.config import ModelConfig, Preset, SavedModel
 from sideroom.core.domain.errors import ConfigError, SideroomError
+from sideroom.core.domain.matching import fold
 from sideroom.core.models.providers.client import Client
 from sideroom.core.models.providers.types import Message, Request
 from sideroom.core.settings import addresses, servers
 from sideroom.core.settings.config import load_config, model_config
 
 DETECT_SECONDS = 5.0
+
+_OPEN_MODELS = "deepseek mistral qwen llama gemma 딥시크 미스트랄 큐웬 라마 젬마"
+# By a preset's label: its `known_for` and its `aliases`.
+_OTHER_NAMES = {
+    "Anthropic": ("Claude", "sonnet opus haiku 클로드 앤트로픽 앤스로픽 소넷 오퍼스"),
+    "OpenAI": ("ChatGPT", "챗gpt 챗지피티 쳇지피티 오픈ai 오픈에이아이"),
+    "Gemini": ("Google", "bard aistudio 제미나이 제미니 구글"),
+    "OpenRouter": ("many makers", f"오픈라우터 grok xai kimi 그록 {_OPEN_MODELS}"),
+    "Ollama": ("", f"올라마 local offline 로컬 {_OPEN_MODELS}"),
+    "llama.cpp or another server": (
+        "LM Studio, vLLM",
+        f"llamacpp lmstudio koboldcpp litellm groq xai azure custom local 로컬 기타 {_OPEN_MODELS}",
+    ),
+}
 
 
 def _hosted(service: servers.HostedService) -> Preset:
@@ -31,7 +47,27 @@ def presets() -> list[Preset]:
     """As the environment has them just now."""
     hosted = [_hosted(service) for service in servers.HOSTED if service.default_model]
     local = "http://127.0.0.1:8080/v1"
-    return [*hosted, _ollama(), Preset("llama.cpp or another server", "openai", local, local)]
+    found = [*hosted, _ollama(), Preset("llama.cpp or another server", "openai", local, local)]
+    names = (_OTHER_NAMES.get(each.label, ("", "")) for each in found)
+    return [
+        each._replace(known_for=known_for, aliases=aliases)
+        for each, (known_for, aliases) in zip(found, names, strict=True)
+    ]
+
+
+def find_presets(text: str) -> list[Preset]:
+    """Those that have every word in a name. A name that is shown counts before an alias."""
+    words = fold(text).split()
+
+    def has_words(*names: str) -> bool:
+        return all(word in fold(" ".join(names)) for word in words)
+
+    def rank(preset: Preset) -> tuple[bool, bool]:
+        starts = fold(preset.label).startswith(" ".join(words))
+        return not starts, not has_words(preset.label, preset.known_for)
+
+    found = (each for each in presets() if has_words(each.label, each.known_for, each.aliases))
+    return sorted(found, key=rank)
 
 
 def choose(preset: Preset, name: str = "", base_url: str = "") -> ModelConfig:
@@ -45,7 +81,11 @@ def choose(preset: Preset, name: str = "", base_url: str = "") -> ModelConfig:
     table = {"provider": preset.provider, "name": name, "base_url": url}
     if preset.key_found_in and url == preset.address != preset.base_url:
         table["api_key_env"] = preset.key_found_in  # the environment pairs this address and key
-    return model_config(name.rpartition("/")[2].removesuffix(":latest") or name, table)
+    return model_config(_key_for(name), table)
+
+
+def _key_for(name: str) -> str:
+    return name.rpartition("/")[2].removesuffix(":latest") or name
 
 
 async def detect(client: Client) -> ModelConfig | None:
@@ -62,6 +102,30 @@ async def detect(client: Client) -> ModelConfig | None:
 
 async def list_models(client: Client, model: ModelConfig, key: str | None = None) -> list[str]:
     return sorted(await client.list_models(model, key=key), key=str.casefold)
+
+
+def _server(model: ModelConfig) -> tuple[str, str]:
+    return model.provider, addresses.identity(model.base_url)
+
+
+def one_for_each_server(models: Iterable[ModelConfig]) -> list[ModelConfig]:
+    first: dict[tuple[str, str], ModelConfig] = {}
+    for model in models:
+        first.setdefault(_server(model), model)
+    return list(first.values())
+
+
+async def others_on_server(
+    client: Client, model: ModelConfig, known: Iterable[ModelConfig]
+) -> list[ModelConfig]:
+    """They are reached as `model` is, with its key and headers. Its limits are its own."""
+    beside = (each for each in known if _server(each) == _server(model))
+    taken = {each.name.removesuffix(":latest") for each in beside}
+    return [
+        model._replace(key=_key_for(name), name=name, context_window=None, max_output_tokens=None)
+        for name in await list_models(client, model)
+        if name.removesuffix(":latest") not in taken
+    ]
 
 
 async def check(client: Client, model: ModelConfig, key: str | None = None) -> None:

@@ -168,7 +168,7 @@ def find(folded: str, today: date) -> tuple[list[Period], str]:
     unread = kept = folded
     for form, read in _FORMS if TIME_WORD.search(folded) else ():
         for found in re.finditer(rf"(?<!\w){form}{_PARTICLES}(?!\w)", unread):
-            parts = {name: value for name, value in found.groupdict().items() if value}
+            parts = _parts(found)
             periods += read(parts, today)
             unread = _blanked(unread, found)
             # A row may give a date in its text, so one that was written out stays a search term.
@@ -176,6 +176,22 @@ def find(folded: str, today: date) -> tuple[list[Period], str]:
             if not is_a_date:
                 kept = _blanked(kept, found)
     return periods, kept
+
+
+def days_named(folded: str, today: date) -> list[date]:
+    """The days that the whole text may mean, the latest first. A period gives its first day."""
+    for text in (folded, f"in {folded}", f"on {folded}"):  # alone, "march" is surely a month
+        for form, read in _FORMS:
+            if found := re.fullmatch(form + _PARTICLES, text):
+                return [
+                    each.first + timedelta(each.days // 2 if read is _ago else 0)
+                    for each in read(_parts(found), today)
+                ]
+    return []
+
+
+def _parts(found: re.Match[str]) -> Parts:
+    return {name: value for name, value in found.groupdict().items() if value}
 
 
 def _blanked(text: str, found: re.Match[str]) -> str:

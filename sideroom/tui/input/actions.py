@@ -99,7 +99,9 @@ class Action(Enum):
     RELAY_DISCARD = Spec(Topic.DIALOGS, "f8", "Relay and discard", "Relay and discard")
     SCOPE = Spec(Topic.DIALOGS, "tab", "Search here or everywhere", "Here/everywhere")
     FORMAT = Spec(Topic.DIALOGS, "tab", "Change the export's format", "Format")
+    REASONING = Spec(Topic.DIALOGS, "f5", "Export the reasoning, or leave it out", "Reasoning")
     COMPLETE = Spec(Topic.DIALOGS, "tab", "Complete the file's name", "Complete")
+    MAKE_DEFAULT = Spec(Topic.DIALOGS, "f6", "Make this model the default", "Make default")
     CLOSE = Spec(Topic.DIALOGS, "escape", "Close", "Close")
 
     THEME = Spec(Topic.APP, ",", "Change the theme")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 from typing import Any
 
 from textual.widget import Widget
@@ -17,6 +18,14 @@ from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.line_field import LineField
 
 Step = Callable[[], None]
+Options = Callable[[str], list[Option[Any]]]  # those that fit what has been typed
+
+
+def _as_option(preset: Preset) -> Option[Preset]:
+    label = f"{preset.label} ({preset.known_for})" if preset.known_for else preset.label
+    if preset.key_found_in:
+        return Option(preset, label, f"key found in {preset.key_found_in}")
+    return Option(preset, label, "needs an API key" if preset.needs_key else "on your own machine")
 
 
 class SetupDialog(Dialog[str]):
@@ -27,7 +36,7 @@ class SetupDialog(Dialog[str]):
         self._question = Static()
         self._answer = LineField()
         self._choices: Choices[Option[Any]] = Choices(draw)
-        self._options: list[Option[Any]] = []
+        self._options: Options
         self._steps: list[Step] = []
         self._then: Callable[[Any], Awaitable[None]]
         self._preset: Preset
@@ -62,13 +71,13 @@ class SetupDialog(Dialog[str]):
         self,
         question: str,
         then: Callable[[Any], Awaitable[None]],
-        options: list[Option[Any]],
+        fitting: Options = lambda _: [],
         value: str = "",
         *,
         secret: bool = False,
     ) -> None:
         self._question.update(plain(f"\n{question}"))
-        self._then, self._options = then, options
+        self._then, self._options, options = then, fitting, fitting("")
         self._answer.set_value(value)
         self._answer.password = secret
         self._answer.placeholder = "Type to narrow the list" if options else ""
@@ -78,7 +87,7 @@ class SetupDialog(Dialog[str]):
 
     def field_changed(self) -> None:
         empty = "Not in the list. Enter tries this name." if self._names else "Not in the list."
-        self._choices.show(narrowed(self._options, self._answer.value), empty=empty)
+        self._choices.show(self._options(self._answer.value), empty=empty)
 
     async def _accept(self) -> None:
         chosen = self._choices.current
@@ -92,16 +101,11 @@ class SetupDialog(Dialog[str]):
         return self.core.models.from_preset(self._preset, name, self._address)
 
     def _ask_provider(self) -> None:
-        def detail(preset: Preset) -> str:
-            if preset.key_found_in:
-                return f"key found in {preset.key_found_in}"
-            return "needs an API key" if preset.needs_key else "runs on your own machine"
+        def fitting(text: str) -> list[Option[Any]]:
+            return list(map(_as_option, self.core.models.presets(text)))
 
         self._address, self._key, self._names = "", "", []
-        options = [
-            Option(preset, preset.label, detail(preset)) for preset in self.core.models.presets()
-        ]
-        self._put("Who runs the model?", self._take_provider, options)
+        self._put("Who runs the model?", self._take_provider, fitting)
 
     async def _take_provider(self, preset: Preset | str) -> None:
         if isinstance(preset, Preset):
@@ -110,7 +114,7 @@ class SetupDialog(Dialog[str]):
 
     def _ask_address(self) -> None:
         address = self._address or self._preset.address
-        self._put("At which address does it answer?", self._take_address, [], address)
+        self._put("At which address does it answer?", self._take_address, value=address)
 
     async def _take_address(self, address: str) -> None:
         self._address = address
@@ -127,7 +131,7 @@ class SetupDialog(Dialog[str]):
             question = f"Paste an API key, or press enter to use {preset.key_found_in}."
         elif not preset.needs_key:
             question = "Paste its API key, or press enter if it needs none."
-        self._put(question, self._take_key, [], secret=True)
+        self._put(question, self._take_key, secret=True)
 
     async def _take_key(self, key: str) -> None:
         if self._preset.needs_key and not (key or self._preset.key_found_in):
@@ -142,7 +146,7 @@ class SetupDialog(Dialog[str]):
         names = sorted(self._names, key=lambda name: name != usual)
         options = [Option(name, name, "a good start" if name == usual else "") for name in names]
         question = "Which model?" if names else "The server lists no models. Type one's name."
-        self._put(question, self._take_model, options)
+        self._put(question, self._take_model, partial(narrowed, options))
 
     async def _take_model(self, name: str) -> None:
         model, key = self._model(name), self._key or None

@@ -194,3 +194,20 @@ async def test_a_model_that_was_found_by_itself_stays_the_default(line, tmp_path
     found = await detect(line.client)
     added = await setup.save(line.client, path, line.model("anthropic"))
     assert load_config(path)[:2] == (found.key, {found.key: found, "stub": added.model})
+
+
+@pytest.mark.parametrize(
+    ("preset", "texts"),
+    [
+        (ANTHROPIC, ["claude", "Claude Sonnet", "클로드", "anth"]),
+        (OPENAI, ["chatgpt", "Chat GPT", "gpt", "챗GPT", "지피티", "open ai", "open"]),
+        (GEMINI, ["google", "제미나이", "gem"]),
+        (OPENROUTER, ["openrouter", "grok", "deepseek"]),
+        (OLLAMA, ["ollama", "local"]),
+        (OTHER, ["LM Studio", "lmstudio", "vllm", "llama", "llama.cpp"]),
+    ],
+    ids=lambda each: getattr(each, "label", ""),
+)
+def test_a_provider_is_found_by_the_names_that_people_know(preset, texts):
+    assert {setup.find_presets(text)[0].label for text in texts} == {preset.label}
+    assert (setup.find_presets(" "), setup.find_presets("nobody")) == (presets(), [])

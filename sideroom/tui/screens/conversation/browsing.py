@@ -1,9 +1,9 @@
 """Moving through a conversation, its record and its summary."""
 
 from collections.abc import Iterable
+from datetime import date
 from functools import partial
 
-from sideroom.core.domain import times
 from sideroom.core.domain.drafts import ScrollPosition
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.controller import Controller
@@ -65,15 +65,14 @@ class BrowsingController(Controller):
         self.workspace.show(await views.at_bookmark(self.core, self.here.id, self.session.bookmark))
 
     async def _jump(self) -> None:
-        from sideroom.tui.screens.prompts import LinePrompt
+        from sideroom.tui.screens.jump import JumpDialog
 
-        async def jump(day: str) -> None:
+        async def jump(day: date) -> None:
             core, here = self.core, self.here.id
-            if row := await core.rows.first_turn_from(here, day):
+            if row := await core.rows.first_turn_from(here, day.isoformat()):
                 self.workspace.show(await views.at_row(core, here, ViewMode.CURRENT, row.id))
 
-        hint = f"Such as {times.today(self.view.zone)}"
-        await self.view.ask(LinePrompt("Jump to a date", jump, placeholder=hint))
+        await self.view.ask(JumpDialog(self.here, jump))
 
     async def _rooms(self) -> None:
         from sideroom.tui.screens.rooms.screen import open_rooms

@@ -86,22 +86,14 @@ class ManagingController(Controller):
         await self.session.refresh()
 
     async def _pick_model(self) -> None:
-        from sideroom.tui.screens.picker import Option, Picker
+        from sideroom.tui.screens.models import ModelDialog
 
-        config = self.core.settings.reload()
-        if not config.models:
+        if not self.core.models.known():
             await self._set_up_model()
             return
-        in_use = self.here.model or config.model
-        options: list[Option[str | None]] = []
-        for key, model in config.models.items():
-            facts = [model.name, model.provider, *(["in use"] if key == in_use else [])]
-            options.append(Option(key, key, " · ".join(facts)))
-        highlighted = next((n for n, option in enumerate(options) if option.value == in_use), 0)
-        options.append(Option(None, "Set up another model…"))
         await self.view.ask(
-            Picker("Model for this conversation", options, highlighted),
-            lambda key: self._use_model(key) if key else self._set_up_model(),
+            ModelDialog(self.here),
+            lambda key: self._set_up_model() if key is None else self._use_model(key),
         )
 
     async def _set_up_model(self) -> None:
