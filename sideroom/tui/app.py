@@ -28,7 +28,7 @@ from sideroom.wording import sample
 from sideroom.wording.errors import explain
 
 # Imported after the first paint, so that neither the launch nor their first use waits for them.
-PRELOADED = ("sideroom.tui.screens.rooms.screen", "sideroom.tui.screens.search")
+PRELOADED = ("sideroom.tui.screens.rooms.screen", "sideroom.tui.screens.search.screen")
 
 
 class SideroomApp(Shell, inherit_bindings=False):
@@ -127,7 +127,7 @@ class SideroomApp(Shell, inherit_bindings=False):
         yield Handler(Action.HELP, self._help)
 
     async def _search(self) -> None:
-        from sideroom.tui.screens.search import SearchScreen
+        from sideroom.tui.screens.search.screen import SearchScreen
 
         async def show(hit: Hit) -> None:
             await self.workspace.open(hit.conversation, hit.row.id, ViewMode.RECORD, hit.pattern)

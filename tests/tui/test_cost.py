@@ -7,7 +7,7 @@ from textual.css.stylesheet import Stylesheet
 from textual.screen import Screen
 
 from sideroom.core.domain.rows import LiveReply
-from sideroom.tui.screens.search import SearchScreen
+from sideroom.tui.screens.search.screen import SearchScreen
 from sideroom.tui.textual_patches.still import Still
 from sideroom.tui.transcript import highlight, row_layout
 from sideroom.tui.transcript.canvas import TranscriptCanvas
