@@ -12,7 +12,6 @@ from textual.screen import Screen
 
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.errors import SideroomError
-from sideroom.core.domain.rows import Hit
 from sideroom.tui import themes
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.input.keymap import Keymap
@@ -20,8 +19,8 @@ from sideroom.tui.input.queue import InputQueue, Keystroke, PlainText
 from sideroom.tui.screens.base import ActionScreen
 from sideroom.tui.screens.conversation.screen import ConversationScreen
 from sideroom.tui.shell import Shell
+from sideroom.tui.state.search import Search
 from sideroom.tui.state.tasks import Work, route_progress
-from sideroom.tui.state.views import ViewMode
 from sideroom.tui.state.workspace import Workspace
 from sideroom.tui.textual_patches.text_fields import typed_text
 from sideroom.wording import sample
@@ -44,6 +43,7 @@ class SideroomApp(Shell, inherit_bindings=False):
         self.workspace = workspace
         self.keymap = keymap
         self.inputs = InputQueue(self, keymap, workspace.tasks)
+        self.search = Search(self.core)
         self.animation_level = "none"
         for theme in themes.THEMES:
             self.register_theme(theme)
@@ -129,11 +129,8 @@ class SideroomApp(Shell, inherit_bindings=False):
     async def _search(self) -> None:
         from sideroom.tui.screens.search.screen import SearchScreen
 
-        async def show(hit: Hit) -> None:
-            await self.workspace.open(hit.conversation, hit.row.id, ViewMode.RECORD, hit.pattern)
-
         within = self.workspace.current.conversation if self.top is self.main else None
-        await self.top.ask(SearchScreen(within), show)
+        await self.top.ask(SearchScreen(within), self.main.open_hit)
 
     async def _new_room(self) -> None:
         from sideroom.tui.screens.prompts import LinePrompt

@@ -8,6 +8,7 @@ from sideroom.core.domain.text import printable
 from sideroom.tui.input.actions import Handler
 from sideroom.tui.input.keymap import Keymap
 from sideroom.tui.input.queue import InputQueue
+from sideroom.tui.state.search import Search
 from sideroom.tui.state.workspace import Workspace
 from sideroom.tui.textual_patches.app import PatchedApp
 
@@ -16,6 +17,7 @@ class Shell(PatchedApp, inherit_bindings=False):
     workspace: Workspace
     keymap: Keymap
     inputs: InputQueue
+    search: Search
 
     def global_handlers(self) -> Iterable[Handler]:
         """The actions that every full screen offers, and no dialog does."""

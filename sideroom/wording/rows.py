@@ -5,7 +5,7 @@ from datetime import date
 from sideroom.core.domain import times
 from sideroom.core.domain.events import Usage
 from sideroom.core.domain.exports import REPLAY
-from sideroom.core.domain.rows import Chapter, LiveReply, Row, relay_size
+from sideroom.core.domain.rows import Chapter, Days, LiveReply, Row, relay_size
 from sideroom.core.domain.text import counted
 
 _SPEAKERS = {"user": "You", "assistant": "Assistant", "summary": "Summary"}
@@ -42,12 +42,19 @@ def day_name(day: date) -> str:
     return f"{day:%A}, {day.day} {day:%B %Y}"
 
 
+def days_name(days: Days) -> str:
+    first, last = days
+    if first and last:
+        return f"{first} to {last}" if first < last else f"{first}"
+    if first:
+        return f"Since {first}"
+    return f"Until {last}" if last else "Any time"
+
+
 def chapter_dates(chapter: Chapter, zone: times.Zone) -> str:
     last = times.local(chapter.ended_at, zone).date()
-    if chapter.began_at is None:
-        return f"Until {last}"
-    first = times.local(chapter.began_at, zone).date()
-    return f"{first} to {last}" if first < last else f"{first}"
+    first = times.local(chapter.began_at, zone).date() if chapter.began_at else None
+    return days_name(Days(first, last))
 
 
 def recalled_count(reply: Row | LiveReply) -> str:

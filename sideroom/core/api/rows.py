@@ -5,8 +5,18 @@ from datetime import date
 
 from sideroom.core.api.services import ApiSection
 from sideroom.core.conversations import reading, watching
+from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation
-from sideroom.core.domain.rows import Hit, LiveReply, Page, Row, SearchFilter, SearchMode, Segment
+from sideroom.core.domain.rows import (
+    Days,
+    Hit,
+    LiveReply,
+    Page,
+    Row,
+    SearchFilter,
+    SearchMode,
+    Segment,
+)
 
 NO_FILTER = SearchFilter()
 
@@ -83,3 +93,9 @@ class Rows(ApiSection):
 
         zone = self._services.zone
         return await finding.rows(self._store, zone, text, conversation, limit, after, mode, only)
+
+    def days_meant(self, text: str) -> list[Days]:
+        """What "last week" or "3월부터 5월까지" can mean today, the latest first."""
+        from sideroom.core.search import typed_days
+
+        return typed_days.stretches(text, times.today(self._services.zone))

@@ -1,6 +1,7 @@
 """Rows as they are read: the stored row, and what its place in a range adds."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any, Literal, NamedTuple, get_args
 
 from msgspec.structs import astuple, replace
@@ -88,6 +89,13 @@ class LiveReply(NamedTuple):
 
 
 SearchMode = Literal["exact", "words", "both"]  # "both" gives the exact hits first
+
+
+class Days(NamedTuple):
+    """A stretch of days, with both of its ends. None leaves an end open."""
+
+    first: date | None = None
+    last: date | None = None
 
 
 class SearchFilter(NamedTuple):

@@ -178,13 +178,13 @@ def find(folded: str, today: date) -> tuple[list[Period], str]:
     return periods, kept
 
 
-def days_named(folded: str, today: date) -> list[date]:
-    """The days that the whole text may mean, the latest first. A period gives its first day."""
+def named(folded: str, today: date) -> list[Period]:
+    """The periods that the whole text may mean, the latest first. "3 days ago" is one day."""
     for text in (folded, f"in {folded}", f"on {folded}"):  # alone, "march" is surely a month
         for form, read in _FORMS:
             if found := re.fullmatch(form + _PARTICLES, text):
                 return [
-                    each.first + timedelta(each.days // 2 if read is _ago else 0)
+                    Period(each.first + timedelta(each.days // 2), 1) if read is _ago else each
                     for each in read(_parts(found), today)
                 ]
     return []

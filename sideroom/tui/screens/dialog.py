@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from textual import events
@@ -22,7 +23,7 @@ T = TypeVar("T")
 
 class Dialog(ActionScreen[T], ModalScreen[None]):
     AUTO_FOCUS = "LineField, TextField"
-    CSS_PATH = ["dialog.tcss"]  # noqa: RUF012
+    CSS_PATH = [Path(__file__).with_suffix(".tcss")]  # noqa: RUF012 - also for other folders
 
     def __init__(self, title: str) -> None:
         super().__init__()

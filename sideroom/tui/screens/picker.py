@@ -37,11 +37,13 @@ def narrowed(options: Sequence[Option[T]], text: str) -> list[Option[T]]:
 
 
 class Picker(Dialog[T]):
+    PLACEHOLDER = "Type to narrow the list"
+
     def __init__(self, title: str, options: Sequence[Option[T]], highlighted: int = 0) -> None:
         super().__init__(title)
         self._options = options
         self._highlighted = highlighted
-        self._filter = LineField(placeholder="Type to narrow the list")
+        self._filter = LineField(placeholder=self.PLACEHOLDER)
         self._choices: Choices[Option[T]] = Choices(draw)
         self._choices.styles.height = max(min(len(options), 14), 1)
 
@@ -57,7 +59,10 @@ class Picker(Dialog[T]):
     def field_changed(self) -> None:
         text = self._filter.value
         index = 0 if text.strip() else self._highlighted
-        self._choices.show(narrowed(self._options, text), index, "Nothing matches.")
+        self._choices.show(self.matching(text), index, "Nothing matches.")
+
+    def matching(self, text: str) -> list[Option[T]]:
+        return narrowed(self._options, text)
 
     async def _choose(self) -> None:
         if option := self._choices.current:

@@ -3,11 +3,15 @@
 from collections.abc import Iterable
 from functools import partial
 
+from textual import events
+
+from sideroom.core.domain.rows import Hit
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.input.queue import Keystroke
 from sideroom.tui.screens.conversation.branching import BranchingController
 from sideroom.tui.screens.conversation.browsing import BrowsingController
 from sideroom.tui.screens.conversation.copying import CopyingController
+from sideroom.tui.screens.conversation.hits import HitsController
 from sideroom.tui.screens.conversation.managing import ManagingController
 from sideroom.tui.screens.conversation.usage import UsageController
 from sideroom.tui.screens.conversation.view import ConversationView
@@ -31,9 +35,11 @@ class ConversationScreen(ConversationView):
         super().__init__()
         self._branching = BranchingController(self)
         self._browsing = BrowsingController(self)
+        self._hits = HitsController(self)
         self._controllers = (
             self._branching,
             self._browsing,
+            self._hits,
             CopyingController(self),
             ManagingController(self),
             UsageController(self),
@@ -56,6 +62,13 @@ class ConversationScreen(ConversationView):
     def write(self, text: str) -> None:
         self.focus_composer()
         super().write(text)
+
+    async def open_hit(self, hit: Hit) -> None:
+        self.focus_composer()
+        await self._hits.open(hit)
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        self._hits.withdraw_note()
 
     def on_transcript_past_top(self) -> None:
         self.request(self._browsing.continue_into_record)

@@ -1,0 +1,57 @@
+"""How the search's list draws a message and a title, and how it counts them."""
+
+from sideroom.core.domain import times
+from sideroom.core.domain.conversations import Conversation
+from sideroom.core.domain.matching import Marking, marks
+from sideroom.core.domain.rows import Hit
+from sideroom.core.domain.text import counted, one_line
+from sideroom.tui.state.search import Search
+from sideroom.tui.widgets.bar import MUTED, BarLine, Part
+from sideroom.wording.conversations import counts, kind_name
+from sideroom.wording.rows import speaker
+
+LINES = 2
+
+_MARKED = "bold reverse $accent"
+
+
+def message(hit: Hit, zone: times.Zone, width: int, *, with_title: bool) -> list[BarLine]:
+    before, match, after = hit.excerpt(width)
+    where = f"{one_line(hit.title, 40)} · " if with_title else ""
+    kind = "" if hit.rank is None else "by words · "
+    when = times.to_the_minute(hit.row.created_at, zone)
+    text = [*_marked(before, hit.pattern), Part(match, _MARKED), *_marked(after, hit.pattern)]
+    return [
+        BarLine([Part(where + one_line(speaker(hit.row)), MUTED)], [Part(f" {kind}{when}", MUTED)]),
+        BarLine(text),
+    ]
+
+
+def title(conversation: Conversation, zone: times.Zone) -> list[BarLine]:
+    facts = " · ".join([kind_name(conversation).capitalize(), *counts(conversation)])
+    when = times.to_the_minute(conversation.updated_at, zone)
+    return [
+        BarLine([Part(facts, MUTED)], [Part(f" by title · {when}", MUTED)]),
+        BarLine([Part(one_line(conversation.title), "bold")]),
+    ]
+
+
+def total(search: Search) -> str:
+    """Such as "1 title · 3 messages, newest first · 47+ by words"."""
+    exact = sum(hit.rank is None for hit in search.hits)
+    by_words, more = len(search.hits) - exact, "+" * search.has_more
+    messages = f"{exact:,}+ messages" if more and not by_words else counted(exact, "message")
+    numbers = {
+        counted(len(search.titles), "title"): len(search.titles),
+        f"{messages}, newest first": exact,
+        f"{by_words:,}{more} by words": by_words,
+    }
+    return " · ".join(words for words, number in numbers.items() if number)
+
+
+def _marked(text: str, marking: Marking | None) -> list[Part]:
+    parts, at = [], 0
+    for start, end in marks(text, marking) if marking else ():
+        parts += [Part(text[at:start]), Part(text[max(start, at) : end], _MARKED)]
+        at = end
+    return [*parts, Part(text[at:])]
