@@ -158,7 +158,7 @@ class SyncCore:
         }
 
     def logs(self):
-        return {path.name: path.read_bytes() for path in (self.folder / "logs").iterdir()}
+        return {p.name: p.read_bytes() for p in (self.folder / "logs").rglob("*") if p.is_file()}
 
     def assert_sound(self):
         """A second read writes nothing, and the logs alone give the same answers."""

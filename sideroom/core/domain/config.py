@@ -16,6 +16,7 @@ class ModelConfig(NamedTuple):
     api_key_env: str | None = None
     max_output_tokens: int | None = None
     headers: tuple[tuple[str, str], ...] | None = None  # values as written, with any ${VARIABLE}
+    vision: bool | None = None  # whether it can see images. None leaves that to its server
 
     @property
     def host(self) -> str:

@@ -48,6 +48,13 @@ class BadFileError(SideroomError):
     """A file cannot be imported."""
 
 
+class AttachmentError(SideroomError):
+    """A file or a web page cannot be attached."""
+
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(f"Cannot attach “{name}”: {cause}.")
+
+
 class FileExistsRefusalError(SideroomError):
     """An export would replace a file."""
 

@@ -92,6 +92,30 @@ class RecalledRow(Struct, frozen=True, omit_defaults=True):
     conversation: str | None = None  # if it is another one. A private branch names none
 
 
+class Picture(Struct, frozen=True, omit_defaults=True):
+    """An image as a model is sent it. Its bytes are made from the attachment's when needed."""
+
+    width: Count
+    height: Count
+    size: Count  # in bytes, or more than that if it had not been made yet
+    page: Count = 0  # of a scanned document, from 1
+
+
+class Attachment(Struct, frozen=True, omit_defaults=True):
+    """A file that a message or a tool's result carries. `storage.blobs` has its bytes."""
+
+    name: str  # for a web page, the address that was finally read
+    media_type: str
+    size: Count
+    sha256: Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64)]
+    text: str = ""  # of a document
+    pictures: list[Picture] = []  # one for an image, and one for each scanned page
+
+    @property
+    def is_image(self) -> bool:
+        return self.media_type.startswith("image/")
+
+
 class ToolUse(Struct, frozen=True, omit_defaults=True):
     """A tool call and its result. Rows store it as JSON, since an imported one has any shape."""
 
@@ -102,6 +126,7 @@ class ToolUse(Struct, frozen=True, omit_defaults=True):
     step: int | None = None  # calls of one step were made by one request
     offset: int | None = None  # how much of the reply's text came before the call
     extra: Json | None = None  # the provider's own state, sent back unchanged
+    attachments: list[Attachment] = []  # of the result
 
     @classmethod
     def from_json(cls, data: Json) -> "ToolUse | None":
@@ -148,13 +173,14 @@ class StoredRow(Event, frozen=True, tag="row"):
     seconds: Seconds | None = None  # how long a reply took, in the branch of a try
     chapters: list[ChapterMark] = []
     recalled: list[RecalledRow] = []
+    attachments: list[Attachment] = []
     unknown: Json = {}  # a newer version's fields, written back at the row's top level
 
     @property
     def is_shell(self) -> bool:
         """Whether it is a reply with nothing in it, which healing removes."""
         return self.role == "assistant" and not (
-            self.content.strip() or self.tool_uses or self.reasoning
+            self.content.strip() or self.tool_uses or self.reasoning or self.attachments
         )
 
     def to_json(self) -> Json:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
+from sideroom.core.domain.attachments import label
 from sideroom.core.domain.events import StoredRow
 from sideroom.core.domain.text import printable
 
@@ -22,7 +23,10 @@ def searchable_text(row: StoredRow) -> str:
 
     A change here needs a new `schema.VERSION`.
     """
-    return row.content
+    if not row.attachments:
+        return row.content
+    attached = (f"{label(each)}\n{each.text}".rstrip() for each in row.attachments)
+    return "\n\n".join(filter(None, [row.content, *attached]))
 
 
 def fold(text: str) -> str:

@@ -36,7 +36,7 @@ class PendingSummary(NamedTuple):
 
 
 def size(rows: list[Row]) -> int:
-    return sum(tokens.estimate_row(row.content, row.tool_uses) for row in rows)
+    return sum(tokens.estimate_row(row.content, row.tool_uses, row.attachments) for row in rows)
 
 
 def summary_size(replay: list[Row]) -> int:

@@ -22,6 +22,8 @@ class Traits:
     window: int | None = None  # as a refusal stated it
     takes_tools = True
     thinks = False
+    refused_images = False
+    last_image_warning = ""
 
 
 class Budget:

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from sideroom.core.domain import times
 from sideroom.core.domain.errors import ContextOverflowError, PromptCutError
 from sideroom.core.domain.events import Effort, PromptCount, TokensUsed, Usage
-from sideroom.core.models import prices, truncation
+from sideroom.core.domain.progress import OnWarning
+from sideroom.core.models import prices, truncation, vision
 from sideroom.core.models.budget import MIN_ROOM, Budget
 from sideroom.core.models.providers.types import Finish, Receipt, Request, StreamEvent, ToolCall
 from sideroom.core.models.registry import ModelRegistry
@@ -22,6 +23,7 @@ class Caller:
     ) -> None:
         self.budget = budget
         self.counted = counted  # the last prompt that was read whole, for a server that may cut
+        self.warn: OnWarning = lambda _: None  # hears of images that were left out
         self._models = models
         self._receipts: list[tuple[datetime, int, Receipt]] = []  # with the prompt's estimate
         self._empty_replies = 0
@@ -32,7 +34,12 @@ class Caller:
         def note(receipt: Receipt) -> None:
             self._receipts.append((datetime.now(UTC), size, receipt))
 
-        return self._models.client.stream(self.budget.model, request, on_receipt=note)
+        def send(request: Request) -> AsyncGenerator[StreamEvent, None]:
+            return self._models.client.stream(self.budget.model, request, on_receipt=note)
+
+        if vision.images_in(request.messages):
+            return vision.stream(self._models, self.budget, request, send, self.warn)
+        return send(request)
 
     def effort_for(self, wanted: Effort | None) -> Effort | None:
         """The nearest effort that the model has not refused."""
@@ -72,8 +79,11 @@ class Caller:
         budget, name = self.budget, self.budget.model.name
         count = truncation.count_of(name, request, size, usage)
         earlier = self.counted if self.counted and self.counted.start == count.start else None
+        # Models count an image so differently that such a count says little of the text.
+        has_images = bool(vision.images_in(request.messages))
+        earlier = None if has_images else earlier
         reading = truncation.reading(request, count, usage.cached, earlier, budget.scale)
-        if reading is Reading.WHOLE:
+        if reading is Reading.WHOLE and not has_images:
             budget.learn(size, usage.prompt)
             if self._may_cut and truncation.is_worth_keeping(count):
                 self.counted = count

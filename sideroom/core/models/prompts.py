@@ -1,15 +1,17 @@
 """Turns a conversation into a system prompt and messages."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 import orjson
 
 from sideroom.core.domain import times, tokens
-from sideroom.core.domain.events import Json, ToolUse
+from sideroom.core.domain.attachments import label
+from sideroom.core.domain.events import Attachment, Json, ToolUse
 from sideroom.core.domain.rows import Row, relay_size
 from sideroom.core.models import clock
-from sideroom.core.models.providers.types import Message, Tool, ToolCall
+from sideroom.core.models.providers.types import ImagePart, Message, Tool, ToolCall
 from sideroom.core.storage.index.entry import CatalogEntry
 
 EXPERIMENT = (
@@ -19,6 +21,8 @@ EXPERIMENT = (
 )
 PINS_LEAD = "The user has pinned these texts. They hold in every turn."
 SUMMARY_LEAD = "[Summary of our conversation so far. Carry on from it as your own memory.]"
+
+_DOCUMENT_TAG = re.compile(r"<(?=\s*/\s*document\s*>)", re.IGNORECASE)
 
 
 def system(entry: CatalogEntry) -> str:
@@ -45,14 +49,33 @@ def messages(rows: Iterable[Row], zone: times.Zone) -> Iterator[Message]:
         if row.role == "assistant":
             steps, rest = tool_steps(row.content, row.tool_uses)
             yield from steps
+            if row.attachments:  # no server takes an image from the assistant
+                rest = "\n\n".join(filter(None, [*map(_attached, row.attachments), rest]))
             if rest.strip():
                 yield Message("assistant", rest)
         elif row.role == "summary":
             yield Message("user", f"{SUMMARY_LEAD}\n\n{row.content}")
         elif row.role != "user":
-            yield Message("user", f"[{speaker(row)}]\n{row.content}")
-        elif row.content.strip():
-            yield Message("user", row.content)
+            yield carrying(Message("user", f"[{speaker(row)}]\n{row.content}"), row.attachments)
+        elif row.content.strip() or row.attachments:
+            yield carrying(Message("user", row.content), row.attachments)
+
+
+def carrying(message: Message, attachments: Sequence[Attachment]) -> Message:
+    """Attachments come before the words about them, which models answer better."""
+    if not attachments:
+        return message
+    text = "\n\n".join(filter(None, [*map(_attached, attachments), message.text]))
+    images = [ImagePart(each, picture) for each in attachments for picture in each.pictures]
+    return message._replace(text=text, images=images)
+
+
+def _attached(attachment: Attachment) -> str:
+    """A document's text cannot end its own frame, and so pass for the user's words."""
+    if not attachment.text:
+        return label(attachment)
+    text = _DOCUMENT_TAG.sub("&lt;", attachment.text)
+    return f"{label(attachment)}\n<document>\n{text}\n</document>"
 
 
 def tool_steps(content: str, tool_uses: Sequence[Json]) -> tuple[list[Message], str]:
@@ -71,7 +94,10 @@ def tool_steps(content: str, tool_uses: Sequence[Json]) -> tuple[list[Message], 
         end = max(uses[0].offset or 0, start)
         calls = [ToolCall(use.id, use.name, use.arguments, use.extra) for use in uses]
         steps.append(Message("assistant", content[start:end], calls))
-        steps += [Message("tool", u.result, (), c) for c, u in zip(calls, uses, strict=True)]
+        steps += [
+            carrying(Message("tool", u.result, (), c), u.attachments)
+            for c, u in zip(calls, uses, strict=True)
+        ]
         start = end
     return steps, content[start:]
 
@@ -80,6 +106,8 @@ def estimate(system_prompt: str, said: Iterable[Message] = ()) -> int:
     total = tokens.estimate(system_prompt) if system_prompt else 0
     for message in said:
         total += tokens.estimate(message.text)
+        for image in message.images:
+            total += tokens.estimate_picture(image.picture)
         for call in message.calls:
             total += tokens.estimate_row(call.name, [call.arguments])
     return total

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 class ModelRegistry:
     def __init__(self, home: Home) -> None:
-        self._home = home
+        self.home = home
         self._stamp = self._config_stamp()
         self.config = load_config(home.config)
         self._detected: ModelConfig | None = None
@@ -31,7 +31,7 @@ class ModelRegistry:
 
     def _config_stamp(self) -> tuple[int, int] | None:
         try:
-            stat = self._home.config.stat()
+            stat = self.home.config.stat()
         except OSError:
             return None
         return stat.st_mtime_ns, stat.st_size
@@ -39,14 +39,14 @@ class ModelRegistry:
     def reload(self) -> Config:
         """Take up an edit, so that nobody has to restart for one."""
         if (stamp := self._config_stamp()) != self._stamp:
-            self.config, self._stamp = load_config(self._home.config), stamp
+            self.config, self._stamp = load_config(self.home.config), stamp
         return self.config
 
     @cached_property
     def client(self) -> "Client":
         from sideroom.core.models.providers.client import Client
 
-        return Client(self._home.keys)
+        return Client(self.home.keys)
 
     @cached_property
     def servers(self) -> "SharedServers":
@@ -70,7 +70,7 @@ class ModelRegistry:
             if name.casefold() in (key.casefold(), model.name.casefold()):
                 return key
         have = f"It has {', '.join(models)}." if models else "It has none yet."
-        raise ConfigError(f"{self._home.config} has no model “{one_line(name, 80)}”. {have}")
+        raise ConfigError(f"{self.home.config} has no model “{one_line(name, 80)}”. {have}")
 
     def configured(self, name: str | None) -> ModelConfig | None:
         config = self.reload()
@@ -90,14 +90,14 @@ class ModelRegistry:
                 "(`sideroom set CONV --model NAME`)."
             ) from None
         if keys := ", ".join(self.config.models):
-            raise NoModelError(f"No default model: set `model` in {self._home.config} ({keys}).")
+            raise NoModelError(f"No default model: set `model` in {self.home.config} ({keys}).")
         from sideroom.core.models.setup import detect
 
         self._detected = await detect(self.client)
         if self._detected is None:
             raise NoModelError(
                 "No model is set up. Choose one in the app, set a provider's API key in the "
-                f"environment, start Ollama, or add one to {self._home.config}."
+                f"environment, start Ollama, or add one to {self.home.config}."
             )
         return self._detected
 
@@ -106,12 +106,16 @@ class ModelRegistry:
         model = await self.choose(name)
         limits = await self.client.limits(model)
         budget = Budget(model, limits, self._traits[model], scale if of == model.name else 1.0)
-        budget.cut_at = cut_windows.load(self._home.cut_windows, model, limits.window)
+        budget.cut_at = cut_windows.load(self.home.cut_windows, model, limits.window)
         return budget
+
+    async def sees(self, model: ModelConfig) -> bool:
+        """A model is taken to see images until its settings, its server or a refusal says no."""
+        return not self._traits[model].refused_images and await self.client.sees(model) is not False
 
     async def note_cut(self, budget: Budget, window: int) -> None:
         """The server has cut a prompt to this size."""
-        budget.cut_at, path = window, self._home.cut_windows
+        budget.cut_at, path = window, self.home.cut_windows
         await asyncio.to_thread(cut_windows.save, path, budget.model, budget.limits.window, window)
 
     def status_at_once(self, name: str | None) -> ModelStatus | None:

@@ -109,7 +109,10 @@ def model_config(key: str, settings: object) -> ModelConfig:
     window = _tokens(settings, "context_window", where)
     output = _tokens(settings, "max_output_tokens", where)
     headers = _headers(settings.get("headers", {}), where)
-    return ModelConfig(key, provider, name, base_url, window, key_name, output, headers or None)
+    vision = _flag(settings, "vision", where)
+    return ModelConfig(
+        key, provider, name, base_url, window, key_name, output, headers or None, vision
+    )
 
 
 def _headers(table: object, where: str) -> tuple[tuple[str, str], ...]:
@@ -227,6 +230,13 @@ def _tokens(settings: Json, name: str, where: str) -> int | None:
     if not 0 < number <= MAX_TOKENS:
         raise ConfigError(f"{name}{where} must be a whole number from 1 to {MAX_TOKENS:,}.")
     return number
+
+
+def _flag(settings: Json, name: str, where: str) -> bool | None:
+    written = str(settings.get(name, "")).strip().lower()
+    if written not in ("", "true", "false"):
+        raise ConfigError(f"{name}{where} must be true or false.")
+    return written == "true" if written else None
 
 
 def _shown(value: str) -> str:

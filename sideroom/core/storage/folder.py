@@ -15,6 +15,7 @@ from sideroom.core.storage.log import Log, Stamp
 
 STAGED_SUFFIX = ".staged"  # a log that is being written aside
 PURGING_SUFFIX = ".purging"  # a log whose purge has begun
+CLAIM_SUFFIX = ".claim"  # a list of attached files that no log names yet
 
 
 class LogFolder:

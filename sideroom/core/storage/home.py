@@ -35,6 +35,16 @@ class Home(NamedTuple):
         return self.data / "logs"
 
     @property
+    def files(self) -> Path:
+        """Attached files, each named by its SHA-256."""
+        return self.logs / "files"
+
+    @property
+    def cache(self) -> Path:
+        """What is made from attached files. Each name starts with the file's."""
+        return self.data / "cache"
+
+    @property
     def desk(self) -> Path:
         """Drafts, reading positions and checkpoints: what is kept, but is in no record."""
         return self.data / "desk"

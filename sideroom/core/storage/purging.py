@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sideroom.core.domain.errors import DiskError
 from sideroom.core.domain.progress import Wait
-from sideroom.core.storage import files
-from sideroom.core.storage.folder import PURGING_SUFFIX, STAGED_SUFFIX, LogFolder
+from sideroom.core.storage import blobs, files
+from sideroom.core.storage.folder import CLAIM_SUFFIX, PURGING_SUFFIX, STAGED_SUFFIX, LogFolder
 from sideroom.core.storage.indexer import Indexer
 
 
@@ -19,14 +19,21 @@ def begin_purge(folder: LogFolder, conversation: str) -> None:
     files.sync_folder(folder.home.logs)
 
 
-def finish_purge(folder: LogFolder, indexer: Indexer, conversation: str) -> None:
+def finish_purge(
+    folder: LogFolder, indexer: Indexer, conversation: str, claim: blobs.Claim | None = None
+) -> None:
     """The renamed log is the mark of a purge under way, so it is the last thing to go."""
     mark = folder.path(conversation, PURGING_SUFFIX)
     with folder.lease(conversation, Wait.PURGE):
         if not mark.exists():
             return
+        notes = folder.home.desk_files(conversation)
+        attached = blobs.named_in_files([mark, *notes])
+        if claim:
+            claim.settle(attached)
+        blobs.delete_unnamed(folder, attached, *notes)
         os.truncate(mark, 0)
-        for note in folder.home.desk_files(conversation):
+        for note in notes:
             note.unlink(missing_ok=True)
         indexer.forget(conversation)
         indexer.index.scrub()
@@ -40,6 +47,8 @@ def clear_leftovers(folder: LogFolder, indexer: Indexer, paths: Iterable[Path]) 
             lease = folder.lease(path.stem)
             if path.suffix == PURGING_SUFFIX and not lease.is_taken():
                 finish_purge(folder, indexer, path.stem)
+            elif path.suffix == CLAIM_SUFFIX and lease.try_acquire():
+                blobs.end_claim(folder, lease)
             elif path.suffix == STAGED_SUFFIX and lease.try_acquire():
                 try:
                     path.unlink()

@@ -11,7 +11,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from sideroom.core.domain.errors import NotFoundError, RefusedLogError
 from sideroom.core.domain.events import Delta, Event, State, ToolUsed
 from sideroom.core.domain.progress import OnWarning, Wait
-from sideroom.core.storage import codec, files, healing, purging
+from sideroom.core.storage import blobs, codec, files, healing, purging
 from sideroom.core.storage.folder import LogFolder
 from sideroom.core.storage.home import Home
 from sideroom.core.storage.index import entry
@@ -44,6 +44,7 @@ class Store:
             self._folder = LogFolder(home, self.jobs.report)
         self._indexer = Indexer(self._folder, self.jobs)
         self._states = StateChanges(self._folder, self.writing)
+        self.claim = self.new_claim()  # files that were attached here, until a log names them
 
     async def call(
         self, work: Callable[Concatenate["Store", P], T], *args: P.args, **kwargs: P.kwargs
@@ -77,8 +78,11 @@ class Store:
         lease = conversation if isinstance(conversation, Lease) else None
         with self._indexer.journal(lease.conversation if lease else str(conversation)) as journal:
             self._heal(journal, lease)
+            start = journal.entry.log_size
             yield journal
             with suppress(OSError, sqlite3.Error):  # the write is done; the next read heals
+                if self.claim:
+                    self.claim.settle(blobs.named_in(journal.lines_from(start)))
                 self._heal(journal, lease)  # rows that were held may be free to land now
 
     @contextmanager
@@ -186,7 +190,12 @@ class Store:
             self._heal(journal, None)
             check(journal)
             purging.begin_purge(self._folder, conversation)
-        self.guarded(lambda: purging.finish_purge(self._folder, self._indexer, conversation))
+        self.guarded(
+            lambda: purging.finish_purge(self._folder, self._indexer, conversation, self.claim)
+        )
+
+    def new_claim(self) -> blobs.Claim:
+        return blobs.Claim(self._folder)
 
     def lease(self, conversation: str, purpose: Wait) -> Lease:
         """For a job to hold, with `with`."""
@@ -248,5 +257,6 @@ class Store:
 
     def close(self) -> None:
         self.jobs.close()
+        self.claim.close()
         self._indexer.close()
         self._folder.close()

@@ -35,6 +35,7 @@ class Answer:
         self._has_overflowed = False
 
     async def write(self, warn: OnWarning) -> None:
+        self.caller.warn = warn
         wanted = self._builder.entry.effort
         expected = self.caller.effort_for(wanted)
         await self._builder.prepare()

@@ -130,6 +130,9 @@ class Anthropic(Protocol):
             limits = limits._replace(max_output=least(output, wire.count(told, "max_tokens")))
         return limits
 
+    async def sees(self) -> bool | None:
+        return await discovery.loaded_vision(self)
+
     async def _is_ollama(self) -> bool:
         """Its replies do not give it away, as they do in OpenAI's style."""
         try:
@@ -172,9 +175,13 @@ def _turns(messages: Sequence[Message], marked: Collection[int]) -> list[Json]:
 
 
 def _blocks(message: Message, in_progress: bool) -> list[Json]:
+    blocks: list[Json] = [
+        {"type": "image", "source": {"type": "base64", "media_type": kind, "data": data}}
+        for _, _, kind, data in message.images
+    ]
     if message.answers:
-        return [{"type": "tool_result", "tool_use_id": message.answers.id, "content": message.text}]
-    blocks: list[Json] = []
+        content = [*blocks, {"type": "text", "text": message.text}] if blocks else message.text
+        return [{"type": "tool_result", "tool_use_id": message.answers.id, "content": content}]
     # A thinking block is bound to its model and to all that came before it, so an older one is
     # refused after a compaction or in a branch. Only the reply in progress needs its own.
     if in_progress and message.calls:

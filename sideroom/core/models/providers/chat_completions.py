@@ -125,12 +125,17 @@ class ChatCompletions(openai.OpenAIStyle):
             _mark_cache(
                 system + sent, [*system, *(sent[at] for at in history.cache_ends(messages))]
             )
+        for at, message in history.tool_images(messages).items():
+            sent.insert(at + 1, self._message(message, in_progress=False))
         return system + sent
 
     def _message(self, message: Message, in_progress: bool) -> Json:
         """A call of the reply in progress came from this server; an older one may not have."""
         signed = Quirk.SIGNED_CALLS in self.quirks
         sent: Json = {"role": message.role, "content": message.text}
+        if message.images and message.role == "user":
+            images = ({"type": "image_url", "image_url": {"url": i.url}} for i in message.images)
+            sent["content"] = [*images, {"type": "text", "text": message.text}]
         if message.answers:
             sent["tool_call_id"] = message.answers.id
             if signed:
@@ -154,10 +159,10 @@ class ChatCompletions(openai.OpenAIStyle):
 def _mark_cache(messages: list[Json], ends: list[Json]) -> None:
     """Only a part can be marked. All texts become parts, so that a message keeps its shape."""
     for message in messages:
-        if message["role"] != "assistant":
+        if message["role"] != "assistant" and isinstance(message["content"], str):
             message["content"] = [{"type": "text", "text": message["content"]}]
     for message in ends:
-        message["content"][0]["cache_control"] = {"type": "ephemeral"}
+        message["content"][-1]["cache_control"] = {"type": "ephemeral"}
 
 
 def _chunks_text(chunks: str | list[Json]) -> str:

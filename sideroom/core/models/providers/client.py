@@ -38,6 +38,7 @@ class Client:
         self._connections: Connections | None = None
         self._loading = Lock()
         self._limits: dict[ModelConfig, Limits] = {}
+        self._sees: dict[ModelConfig, bool | None] = {}
         self._dialects: dict[ModelConfig, Dialect] = {}
 
     def warm(self, model: ModelConfig | None = None) -> None:
@@ -62,6 +63,22 @@ class Client:
             except SideroomError:
                 return Limits(model.context_window, model.max_output_tokens)
         return self._limits[model]
+
+    async def sees(self, model: ModelConfig) -> bool | None:
+        """Whether it takes images: as configured, else as its server tells. It never raises."""
+        if model.vision is not None:
+            return model.vision
+        may_change = self._sees.get(model) is False and not servers.hosted(model.base_url)
+        if model not in self._sees or may_change:
+            try:
+                self._sees[model] = await (await self._protocol(model, None)).sees()
+            except OllamaInDisguiseError:
+                self._dialects[model] = Dialect(servers.OLLAMA_QUIRKS)
+                self._limits.pop(model, None)
+                return await self.sees(model)
+            except SideroomError:
+                return self._sees.get(model)
+        return self._sees[model]
 
     async def stream(
         self,

@@ -52,17 +52,42 @@ async def loaded_limits(protocol: Protocol) -> Limits:
     """The window that llama.cpp or LM Studio has loaded the model with, by their own APIs."""
     if protocol.server.service:
         return Limits()
-
-    async def ask(path: str) -> object:
-        endings = ("/chat/completions", "/responses", "/messages", "/v1")
-        url = addresses.endpoint(protocol.model.base_url, path, *endings)
-        return await protocol.server.ask_if_known(url, protocol.headers)
-
-    if window := wire.count(await ask("/props"), "default_generation_settings", "n_ctx"):
+    if window := wire.count(
+        await _ask_own(protocol, "/props"), "default_generation_settings", "n_ctx"
+    ):
         return Limits(window)
-    if models := wire.entries(await ask("/api/v1/models"), "models", "key"):
+    if models := wire.entries(await _ask_own(protocol, "/api/v1/models"), "models", "key"):
         return Limits(_lm_studio_window(models, protocol.model.name), may_change=True)
     return Limits()
+
+
+async def listed_vision(protocol: Protocol, url: str) -> bool | None:
+    """As OpenRouter lists it, or else as a local server tells it."""
+    listing = await protocol.server.ask_if_known(url, protocol.headers)
+    entry = _entry(wire.entries(listing, "data", "id"), protocol.model.name)
+    if entry.get("owned_by") == "library":
+        raise OllamaInDisguiseError
+    takes = wire.dig(entry, "architecture", "input_modalities")
+    return "image" in takes if isinstance(takes, list) else await loaded_vision(protocol)
+
+
+async def loaded_vision(protocol: Protocol) -> bool | None:
+    """As llama.cpp or LM Studio tells it."""
+    if protocol.server.service:
+        return None
+    told = wire.dig(await _ask_own(protocol, "/props"), "modalities", "vision")
+    if told is None:
+        models = wire.entries(await _ask_own(protocol, "/api/v1/models"), "models", "key")
+        same = (each for each in models if each["key"] == protocol.model.name.partition("@")[0])
+        told = wire.dig(next(same, None), "capabilities", "vision")
+    return told if isinstance(told, bool) else None
+
+
+async def _ask_own(protocol: Protocol, path: str) -> object:
+    """Ask the server's own API, which lies beside the one that it imitates."""
+    endings = ("/chat/completions", "/responses", "/messages", "/v1")
+    url = addresses.endpoint(protocol.model.base_url, path, *endings)
+    return await protocol.server.ask_if_known(url, protocol.headers)
 
 
 def _lm_studio_window(models: list[Json], name: str) -> int | None:

@@ -47,6 +47,11 @@ _NO_TOOLS = (
     r"|tools with reasoning_effort|tool choice requires"
     r"|(unsupported param|unknown field)\S*\W+tools"
 )
+_NO_IMAGES = (
+    r"(not|n't|no endpoints found that) support.{0,30}(image|vision|multi.?modal)|mmproj"
+    r"|(image|vision|multi.?modal).{0,40}(not|only) (supported|enabled)|not a multi.?modal"
+    r"|unknown variant\W+image|content.{0,40}(must|should) be a .*string"
+)
 _NO_CREDIT = r"insufficient_quota|credit balance|insufficient credits"
 _BAD_KEY = r"api.key.(not.valid|invalid)|valid api key"
 
@@ -62,6 +67,10 @@ class ServerError(ModelError):
         self.status = status
         self.passing = passing
         self.wait: float | None = None  # seconds that the server asked for
+
+
+class ImagesUnsupportedError(ServerError):
+    """The model refuses any request that has an image."""
 
 
 def redacted(text: str, secrets: Iterable[str]) -> str:
@@ -86,6 +95,8 @@ def failure(where: str, status: int, body: str, secrets: Iterable[str]) -> Model
         )
     if re.search(_NO_TOOLS, evidence):
         return ToolsUnsupportedError(f"The model at {where} cannot use tools{detail}")
+    if re.search(_NO_IMAGES, evidence):
+        return ImagesUnsupportedError(f"{where} refused the request{detail}", status)
     if status == 200:
         passing = re.search(_PASSING, evidence) and not re.search(_NO_CREDIT, evidence)
         message = f"{where} broke off the reply{detail} Try again."

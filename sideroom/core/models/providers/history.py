@@ -40,7 +40,8 @@ def alternating(messages: Sequence[Message], *, context_apart: bool = False) -> 
         run = list(group)
         if len(run) > 1 and role != "tool":
             text = "\n\n".join(message.text for message in run if not _blank(message.text))
-            run = [run[-1]._replace(text=text)]
+            images = [image for message in run for image in message.images]
+            run = [run[-1]._replace(text=text, images=images)]
         merged += run
     if not merged or merged[0].role != "user":
         merged.insert(0, Message("user", "(The conversation begins.)"))
@@ -65,6 +66,19 @@ def cache_ends(messages: Sequence[Message]) -> set[int]:
         and (follower.role == "assistant" or follower.is_context)
     ]
     return {*[at for at in ends if messages[at].role == "user"][-2:], *ends[-1:]}
+
+
+def tool_images(messages: Sequence[Message]) -> dict[int, Message]:
+    """For servers that take images only from the user: a message to put after each step's results.
+
+    The keys are the places of those steps' last results, the last step first.
+    """
+    found = {}
+    for is_result, group in groupby(enumerate(messages), lambda each: each[1].role == "tool"):
+        run = list(group)
+        if is_result and (images := [image for _, each in run for image in each.images]):
+            found[run[-1][0]] = Message("user", "[The images of those results]", images=images)
+    return dict(reversed(found.items()))
 
 
 def function_tools(tools: Sequence[Tool]) -> list[Json]:
@@ -105,14 +119,15 @@ def _tool_step(
         calls = [replace(call, id=_unique_id(call, taken)) for call in message.calls]
         yield message._replace(calls=calls, text="" if _blank(message.text) else message.text)
         yield from (
-            Message("tool", text, (), call) for call, text in zip(calls, texts, strict=True)
+            result._replace(text=text, answers=call)
+            for result, call, text in zip(results, calls, texts, strict=True)
         )
         return
     told = [f"[Used {call.name}: {wire.encode(call.arguments).decode()}]" for call in message.calls]
     yield Message(message.role, "\n".join(filter(None, [message.text, *told])))
     for result, text in zip(results, texts, strict=True):
         name = result.answers.name if result.answers else "a tool"
-        yield Message("user", f"[Result of {name}]\n{text}")
+        yield Message("user", f"[Result of {name}]\n{text}", images=result.images)
 
 
 def _unique_id(call: ToolCall, taken: set[str]) -> str:

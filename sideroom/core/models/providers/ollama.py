@@ -43,13 +43,15 @@ class Ollama(Protocol):
 
     def body(self, request: Request, limits: Limits) -> Json:
         system = [{"role": "system", "content": request.system}] if request.system.strip() else []
-        messages = map(_message, self.messages(request))
+        messages = self.messages(request)
+        for at, message in history.tool_images(messages).items():
+            messages.insert(at + 1, message)
         options = {"num_ctx": least(request.window, limits.window) or DEFAULT_WINDOW}
         if cap := least(request.max_tokens, limits.max_output):
             options["num_predict"] = cap
         body: Json = {
             "model": self.model.name,
-            "messages": [*system, *messages],
+            "messages": [*system, *map(_message, messages)],
             "options": options,
         }
         if request.tools:
@@ -71,6 +73,10 @@ class Ollama(Protocol):
         # A larger window than the trained one would be capped without a word.
         window = least(self.model.context_window or usual, trained)
         return Limits(window, self.model.max_output_tokens)
+
+    async def sees(self) -> bool | None:
+        able = wire.dig(await self._show(self.model.name), "capabilities")
+        return "vision" in able if isinstance(able, list) else None
 
     async def model_names(self) -> AsyncGenerator[str, None]:
         tags = await self.server.ask(self._url("/api/tags"), self.headers)
@@ -110,6 +116,8 @@ def _affordable_window(facts: Json) -> int:
 
 def _message(message: Message) -> Json:
     sent: Json = {"role": message.role, "content": message.text}
+    if message.images and message.role == "user":
+        sent["images"] = [image.base64 for image in message.images]
     if message.answers:
         sent |= {"tool_name": message.answers.name, "tool_call_id": message.answers.id}
     if message.calls:

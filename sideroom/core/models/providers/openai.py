@@ -20,6 +20,9 @@ class OpenAIStyle(Protocol):
         told = Limits(model.context_window) if model.context_window else await self._told_limits()
         return told._replace(max_output=model.max_output_tokens or told.max_output)
 
+    async def sees(self) -> bool | None:
+        return await discovery.listed_vision(self, self.url("/models"))
+
     async def model_names(self) -> AsyncGenerator[str, None]:
         prefix = "models/" if Quirk.GOOGLE_MODELS_API in self.quirks else ""
         async for name in discovery.listed_ids(self, self.url("/models"), "after"):

@@ -140,6 +140,10 @@ class Protocol(ABC):
     def model_names(self) -> AsyncGenerator[str, None]:
         """The models that can chat."""
 
+    async def sees(self) -> bool | None:
+        """Whether the model takes images. None if the server does not tell."""
+        return None
+
     def messages(self, request: Request) -> list[Message]:
         tools = () if Quirk.CALLS_AS_TEXT in self.quirks else request.tools
         messages = history.sendable(history.with_context(request), tools)

@@ -100,16 +100,22 @@ class Responses(openai.OpenAIStyle):
         if request.context and self.marks_cache(request):
             for at in history.cache_ends(messages):
                 if messages[at].role == "user":
-                    items[at][0]["content"][0]["prompt_cache_breakpoint"] = {"mode": "explicit"}
+                    items[at][0]["content"][-1]["prompt_cache_breakpoint"] = {"mode": "explicit"}
         return [item for each in items for item in each]
 
 
 def _items(message: Message, in_progress: bool) -> list[Json]:
+    content = [
+        *(
+            {"type": "input_image", "image_url": each.url, "detail": "auto"}
+            for each in message.images
+        ),
+        {"type": "input_text", "text": message.text},
+    ]
     if message.answers:
-        call_id = message.answers.id
-        return [{"type": "function_call_output", "call_id": call_id, "output": message.text}]
+        call_id, result = message.answers.id, content if message.images else message.text
+        return [{"type": "function_call_output", "call_id": call_id, "output": result}]
     if message.role == "user":
-        content = [{"type": "input_text", "text": message.text}]
         return [{"type": "message", "role": "user", "content": content}]
     if in_progress and message.calls:  # reasoning goes back only among the items that it came with
         output = wire.entries(message.calls[0].extra, "output", "type")

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from sideroom.core.domain.events import Effort, Json, Usage
+from sideroom.core.domain.events import Attachment, Effort, Json, Picture, Usage
 
 FinishReason = Literal["stop", "length", "tools", "refusal"]
 
@@ -23,12 +23,26 @@ class Tool(NamedTuple):
     parameters: Json  # a JSON Schema
 
 
+class ImagePart(NamedTuple):
+    """One picture of an attachment. `models.vision` fills in its bytes as the request leaves."""
+
+    attachment: Attachment
+    picture: Picture
+    media_type: str = ""
+    base64: str = ""
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
+
+
 class Message(NamedTuple):
     role: Literal["user", "assistant", "tool"]
     text: str
     calls: Sequence[ToolCall] = ()  # of an assistant message
     answers: ToolCall | None = None  # of a tool message
     is_context: bool = False  # it holds the request's `context`
+    images: Sequence[ImagePart] = ()  # of a user or tool message, whose text names them
 
 
 class Request(NamedTuple):

@@ -144,7 +144,7 @@ class Applier:
         elif row.id in self._places or self._stored(row.id):
             return
         key = entry.key << POSITION_BITS | entry.written
-        size = tokens.estimate_row(row.content, row.tool_uses)
+        size = tokens.estimate_row(row.content, row.tool_uses, row.attachments)
         node = Node(key, row.id, row.parent_id, row.role, row.through, row.borrowed, size)
         place = self._places[row.id] = self._place(node)
         on_path = place is not None and row.parent_id == self._path_end
@@ -227,7 +227,7 @@ class Applier:
             (before,) = stored_rows.select(self._db, "WHERE key = ?", found)
             row = before.stored(tool_uses=event.tool_uses)
             changes["checksum"], changes["extra"], _ = stored_rows.packed(row)
-            changes["size"] = tokens.estimate_row(row.content, row.tool_uses)
+            changes["size"] = tokens.estimate_row(row.content, row.tool_uses, row.attachments)
             self._close_attempt(row.id, len(row.tool_uses))
         self._loosen(event.id)
         for column, value in changes.items():

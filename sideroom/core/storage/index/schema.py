@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import orjson
 
-VERSION = 4  # raise it when the same tables would come to hold other values
+VERSION = 5  # raise it when the same tables would come to hold other values
 
 # A row's key is its conversation's key in the high bits and its place in the log in the low ones,
 # so a conversation's rows lie together, in the order in which they were written.

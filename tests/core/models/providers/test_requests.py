@@ -134,7 +134,14 @@ _CALLS = st.builds(
 )
 _STEPS = st.one_of(
     st.tuples(
-        st.builds(Message, st.sampled_from(["user", "assistant"]), _TEXTS, st.just(()), st.none())
+        st.builds(
+            Message,
+            st.sampled_from(["user", "assistant"]),
+            _TEXTS,
+            st.just(()),
+            st.none(),
+            images=st.just(()),
+        )
     ),
     st.builds(
         lambda text, calls, start, end: [
