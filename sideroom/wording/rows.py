@@ -5,8 +5,8 @@ from datetime import date
 from sideroom.core.domain import times
 from sideroom.core.domain.events import Usage
 from sideroom.core.domain.exports import REPLAY
-from sideroom.core.domain.rows import Chapter, Days, LiveReply, Row, relay_size
-from sideroom.core.domain.text import counted
+from sideroom.core.domain.rows import Chapter, Days, LiveReply, Quotation, Row, relay_size
+from sideroom.core.domain.text import counted, one_line
 
 _SPEAKERS = {"user": "You", "assistant": "Assistant", "summary": "Summary"}
 _SEGMENTS = {
@@ -59,6 +59,15 @@ def chapter_dates(chapter: Chapter, zone: times.Zone) -> str:
 
 def recalled_count(reply: Row | LiveReply) -> str:
     return f"Recalled {counted(len(reply.recalled), 'earlier message')}"
+
+
+def quotation_origin(quotation: Quotation, zone: times.Zone, *, brief: bool = False) -> str:
+    when = times.local(quotation.row.created_at, zone)
+    day = f"{when.day} {when:%b %Y}"
+    if brief:
+        return day
+    where = f" · in {one_line(quotation.title, 40)}" if quotation.title else ""
+    return f"{day} {when:%H:%M} · {one_line(speaker(quotation.row), 40)}{where}"
 
 
 def tokens_used(usage: Usage) -> str:

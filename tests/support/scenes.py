@@ -31,6 +31,7 @@ ROWS = [
     ("assistant", PLAN, "11T02:18"),
 ]
 # A scene is where it starts, the keys that lead to it, and a text that shows it has arrived.
+# None among the keys waits for a reply.
 SCENES = {
     "room": ("room", [], "1 relay"),
     "on_air": ("room", ["tab", "o", "k"], "ON AIR"),
@@ -39,6 +40,7 @@ SCENES = {
     "discarded": ("branch", ["f8"], "Undo]"),
     "empty": ("room", ["ctrl+n", *"새 방", "enter"], "Write below"),
     "failure": ("room", [*"계속해 줘", "enter"], "Try again"),
+    "recalled": ("room", [*"강가 마을?", "enter", None, "f5", None, "tab", "z"], "▾ Recalled"),
     "record": ("room", ["tab", "h", "home"], "beginning of the record"),
     "summary": ("room", ["tab", "s"], "지금까지"),
     "correction": ("room", ["tab", "s", "e"], "Correct the summary"),
@@ -85,6 +87,6 @@ async def scene_shown(scene, stub, core, size):
     start, keys, arrived = SCENES[scene]
     async with window(core, places[start], size=size) as app:
         for key in keys:
-            await app.press(key)
+            await (app.press(key) if key else app.rests())
         await app.sees(arrived)
         yield app

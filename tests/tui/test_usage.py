@@ -49,6 +49,7 @@ async def test_the_effort_is_chosen_for_one_conversation(home, stub, core):
     async with window(core, await core.branches.create(room)) as app:
         await app.press("tab", "f", *"high", "enter", "tab")
         await app.say("Think")
+        assert "stub (high)" in app.header
         await app.press("tab", "f", *"default", "enter", "tab")
         await app.say("As you like")
     assert [body.get("reasoning_effort") for body in stub.requests] == ["high", None]

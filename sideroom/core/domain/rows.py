@@ -140,6 +140,7 @@ class Quotation(NamedTuple):
     row: Row
     start: int
     end: int
+    title: str | None = None  # of its conversation, when it is shown in another one
 
     @property
     def text(self) -> str:

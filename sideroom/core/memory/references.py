@@ -32,7 +32,18 @@ def quotations(store: Store, conversation: str, recalled: Sequence[RecalledRow])
     holders = {each.conversation for each in recalled}
     paths = {holder: _paths(store, holder or conversation) for holder in holders}
     found = ((each, _find(store, paths[each.conversation], each.row)) for each in recalled)
-    return [Quotation(*place, each.start, each.end) for each, place in found if place]
+    return [
+        Quotation(*place, each.start, each.end, _title(store, place[0], conversation))
+        for each, place in found
+        if place
+    ]
+
+
+def _title(store: Store, holder: str, shown_in: str) -> str | None:
+    if holder == shown_in:
+        return None
+    with store.reading(holder) as view:
+        return view.entry.title
 
 
 def _paths(store: Store, conversation: str) -> list[Stretch]:

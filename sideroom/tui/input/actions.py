@@ -65,6 +65,7 @@ class Action(Enum):
     RECORD = Spec(Topic.READING, "h", "Browse the whole record, or leave it", "Record")
     JUMP = Spec(Topic.READING, "g", "Jump to a date")
     FOLD = Spec(Topic.READING, "z", "Fold or unfold reasoning, recall or a summary")
+    RECALLED = Spec(Topic.READING, "l", "Open a message that was recalled", "Recalled")
     COPY_SELECTION = Spec(Topic.READING, "ctrl+c", "Copy the selected text", "Copy")
     COPY = Spec(Topic.READING, "y", "Copy the message")
     COPY_CODE = Spec(Topic.READING, "c", "Copy a code block")

@@ -90,6 +90,13 @@ class RowBuffer:
             rows += [self._live_row(live)] if self.has_end else []
         self.layouts = [self._layout(row) for row in rows]
         self._known = {layout.row.id: layout for layout in self.layouts}
+        self._mark_model_changes()
+
+    def _mark_model_changes(self) -> None:
+        replies = [each for each in self.layouts if each.row.role == "assistant"]
+        before = replies[0].row.model if replies and not self.has_start else None
+        for layout in replies:
+            layout.names_model, before = layout.row.model != before, layout.row.model
 
     def _layout(self, row: Row) -> RowLayout:
         if layout := self._known.get(row.id):
@@ -99,7 +106,8 @@ class RowBuffer:
 
     def _live_row(self, live: LiveReply) -> Row:
         row = Row(live.id, None, "assistant", live.content, "", ordinal=self.page.last + 1)
-        return replace(row, reasoning=live.reasoning, tool_uses=list(live.tool_uses))
+        uses, recalled = list(live.tool_uses), list(live.recalled)
+        return replace(row, reasoning=live.reasoning, tool_uses=uses, recalled=recalled)
 
 
 def _reaches_start(page: Page) -> bool:

@@ -25,6 +25,7 @@ class TranscriptCanvas(Still):
         self.set_reactive(Widget.auto_links, False)
         self._view = view
         self._empty_note = ""
+        self._end_key = ""
         self._frame: list[ScreenLine] = []
         self._frame_size = Size(0, 0)
         self._painter: Painter | None = None
@@ -92,7 +93,11 @@ class TranscriptCanvas(Still):
         view.resize(max(width - LEFT - RIGHT, NARROWEST), height)
         cursor = self._look()
         self._frame = compose(
-            view, cursor.id if cursor else None, self.text_selection, self._empty_note
+            view,
+            cursor.id if cursor else None,
+            self.text_selection,
+            self._empty_note,
+            self._end_key,
         )
         self._colour_soon()
 

@@ -1,20 +1,26 @@
 """What each line of the screen shows."""
 
+from datetime import date
+
 from rich.cells import cell_len
 from textual.selection import Selection
 
 from sideroom.tui.transcript import labels, scrollbar
 from sideroom.tui.transcript.lines import BLANK, StyledLine, StyledSpan, drawable, padded, wrap
 from sideroom.tui.transcript.painter import ScreenLine
+from sideroom.tui.transcript.row_layout import ABOVE
 from sideroom.tui.transcript.selection import selected_span
 from sideroom.tui.transcript.viewport import Viewport
 
-_NEW_BELOW = StyledSpan(" ↓ new below ", "primary reverse", labels.FOLLOW)
-
 
 def compose(
-    view: Viewport, cursor: str | None, selection: Selection | None, empty_note: str
+    view: Viewport,
+    cursor: str | None,
+    selection: Selection | None,
+    empty_note: str,
+    end_key: str,
 ) -> list[ScreenLine]:
+    """With an `end_key`, scrolling back shows the date, and that key as the way to the end."""
     thumb = scrollbar.thumb(view)
     frame = [
         ScreenLine(
@@ -29,15 +35,39 @@ def compose(
     if not view.buffer.layouts:
         frame = [ScreenLine(line) for line in _empty(view, empty_note)]
     frame += [ScreenLine()] * (view.height - len(frame))
-    if view.new_below and view.top and frame:
-        frame[-1] = frame[-1]._replace(line=_marked(frame[-1].line, view.walker.width))
+    if view.top and view.visible:
+        width = view.walker.width
+        if end_key and (day := _day_at_top(view)):
+            badge = StyledSpan(f" {day:%a} {day.day} {day:%b %Y} ", "badge")
+            frame[0] = _overlaid(frame[0], badge, width)
+        if end_key or view.new_below:
+            frame[-1] = _overlaid(frame[-1], _way_to_end(end_key, view.new_below), width)
     return frame
 
 
-def _marked(line: StyledLine, width: int) -> StyledLine:
-    """The line with "new below" drawn over its end."""
-    room = max(width - cell_len(_NEW_BELOW.text), 1)
-    return StyledLine((*padded(wrap(line.spans, room)[0], room).spans, _NEW_BELOW))
+def _way_to_end(key: str, has_news: bool) -> StyledSpan:
+    words, style = ("new below", "primary reverse") if has_news else ("newest", "badge")
+    return StyledSpan(f" ↓ {words}  {key} " if key else f" ↓ {words} ", style, labels.FOLLOW)
+
+
+def _day_at_top(view: Viewport) -> date | None:
+    """None if the dividers at the top say it already."""
+    for located in view.visible:
+        if located.layout:
+            when = located.layout.when
+            return when.date() if when else None
+        if located.location.part == ABOVE and located.line != BLANK:
+            return None
+    return None
+
+
+def _overlaid(shown: ScreenLine, badge: StyledSpan, width: int) -> ScreenLine:
+    """The line with the badge drawn over its end, unless that would hide most of it."""
+    room = width - cell_len(badge.text)
+    if room < width // 3:
+        return shown
+    start = padded(wrap(shown.line.spans, room)[0], room)
+    return shown._replace(line=StyledLine((*start.spans, badge)))
 
 
 def _empty(view: Viewport, note: str) -> list[StyledLine]:

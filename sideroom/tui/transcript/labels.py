@@ -7,12 +7,15 @@ from rich.cells import cell_len
 
 from sideroom.core.domain.events import Json
 from sideroom.core.domain.rows import Row, relay_size
+from sideroom.core.domain.spending import Spending
 from sideroom.core.domain.text import counted, one_line
 from sideroom.tui.transcript.lines import StyledLine, StyledSpan, drawable, wrap
+from sideroom.wording import money
 from sideroom.wording.rows import speaker
 
 # What a click on a span does, if it is not a link.
 CHOOSE, FOLD, NOTE, FOLLOW = "choose", "fold", "note", "follow"
+FOLD_RECALLED, QUOTATION = "fold recalled", "quotation "  # the latter is followed by its index
 
 _HIDDEN_FIELDS = ("id", "name", "step", "offset", "extra")  # of a tool use
 
@@ -25,7 +28,9 @@ ROLE_STYLES = {
 }
 
 
-def label(row: Row, when: datetime | None, width: int, *, detailed: bool) -> list[StyledLine]:
+def label(
+    row: Row, when: datetime | None, width: int, *, detailed: bool, names_model: bool
+) -> list[StyledLine]:
     """The speaker and the time. Details are added only if they fit, so the height is fixed."""
     target = CHOOSE if row.role == "relay" else ""
     style, name, above = f"bold {ROLE_STYLES[row.role]}", _short(speaker(row)), []
@@ -35,10 +40,11 @@ def label(row: Row, when: datetime | None, width: int, *, detailed: bool) -> lis
     spans = [StyledSpan(name, style, target)]
     if when:
         spans.append(StyledSpan(f"  {when:%H:%M}", "muted"))
-    for mark in _marks(row):
+    model = [StyledSpan(_short(row.model, 40), "muted")] if row.model else []
+    for mark in (*(model if names_model else ()), *_marks(row)):
         spans += [StyledSpan(" · ", "muted"), mark]
     *lines, last = wrap(spans, width)
-    for detail in _details(row, when) if detailed else ():
+    for detail in _details(row, when, with_model=not names_model) if detailed else ():
         if cell_len(f"{last.text} · {detail}") <= width:
             last = StyledLine((*last.spans, StyledSpan(f" · {detail}", "muted")))
     return [*above, *lines, last]
@@ -63,8 +69,8 @@ def day_divider(day: date, width: int) -> list[StyledLine]:
     return divider(f"{day:%A}, {day.day} {day:%B %Y}", width)
 
 
-def fold(text: str, width: int, *, unfolded: bool) -> list[StyledLine]:
-    return wrap([StyledSpan(f"{'▾' if unfolded else '▸'} {text}", "muted", FOLD)], width)
+def fold(text: str, width: int, *, unfolded: bool, target: str = FOLD) -> list[StyledLine]:
+    return wrap([StyledSpan(f"{'▾' if unfolded else '▸'} {text}", "muted", target)], width)
 
 
 def fold_title(row: Row) -> str:
@@ -112,10 +118,12 @@ def _marks(row: Row) -> Iterator[StyledSpan]:
         yield StyledSpan("On Air", "error")
 
 
-def _details(row: Row, when: datetime | None) -> Iterator[str]:
+def _details(row: Row, when: datetime | None, *, with_model: bool) -> Iterator[str]:
     if when:
         yield f"{when.day} {when:%b %Y}"
-    if row.model:
+    if row.cost is not None:
+        yield money.cost(Spending.of(row))
+    if row.model and with_model:
         yield _short(row.model, 40)
     if usage := row.usage:
         cached = f" ({usage.cached:,} cached)" if usage.cached else ""

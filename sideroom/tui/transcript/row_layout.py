@@ -5,15 +5,16 @@ from datetime import datetime
 from functools import cached_property
 from itertools import islice
 
-from sideroom.core.domain.rows import Row
+from sideroom.core.domain.rows import Quotation, Row
 from sideroom.core.domain.text import counted
 from sideroom.core.domain.times import Zone, local
 from sideroom.markdown.pieces import LONGEST, Piece, Splitter, dialect_of
-from sideroom.tui.transcript import labels
+from sideroom.tui.transcript import labels, recalled
 from sideroom.tui.transcript.layout import lay_out, lay_out_growing
 from sideroom.tui.transcript.lines import BLANK, StyledLine, StyledSpan
 
-# The parts: the dividers above, the label, the pieces of text, and the dividers below.
+# The parts: the dividers above, the label, the pieces of text, what was recalled if anything
+# was, and the dividers below.
 ABOVE, LABEL, TEXT = 0, 1, 2
 PREVIEW_LINES = 3
 # Code that streams faster than this is coloured only at the end, so that keys are not delayed.
@@ -27,6 +28,8 @@ class RowLayout:
     def __init__(self, row: Row, zone: Zone, *, fold_summary: bool) -> None:
         self.row = row
         self.unfolded = False
+        self.quotations: list[Quotation] | None = None  # what was recalled, while it is unfolded
+        self.names_model = False
         self._zone = zone
         self._is_folding_summary = fold_summary and row.role == "summary"
         self._text = Splitter(dialect_of(row.role))
@@ -54,9 +57,14 @@ class RowLayout:
         return None if self.live else self._local_time
 
     @property
+    def after_text(self) -> int:
+        """The number of the part that follows the text."""
+        return TEXT + len(self.pieces)
+
+    @property
     def below(self) -> int:
         """The number of the last part."""
-        return TEXT + len(self.pieces)
+        return self.after_text + bool(self.row.recalled)
 
     @property
     def pieces(self) -> list[Piece]:
@@ -79,16 +87,18 @@ class RowLayout:
             self.toggle_fold()
 
     def lines(self, part: int, width: int, *, detailed: bool) -> list[StyledLine]:
-        """The label or a piece of text."""
+        """The label, a piece of text, or what was recalled."""
+        if part == self.after_text:
+            return recalled.lines(self.row, self.quotations, self._zone, width)
         if part != LABEL:
             piece = self.pieces[part - TEXT]
             if self._is_fast and piece.kind == "code":
                 piece = piece._replace(context="")
-            growing = self.live and part + 1 == self.below
+            growing = self.live and part + 1 == self.after_text
             style = "muted" if part - TEXT < self._folded_pieces else ""
             return (lay_out_growing if growing else lay_out)(piece, width, style)
         row = self.row
-        lines = labels.label(row, self.when, width, detailed=detailed)
+        lines = labels.label(row, self.when, width, detailed=detailed, names_model=self.names_model)
         if self._is_folding_summary:
             lines += self._summary_fold(width)
         elif self.foldable:

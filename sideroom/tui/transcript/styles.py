@@ -23,6 +23,7 @@ class StyleTable:
         if background.ansi is not None:  # the terminal's own colours cannot be blended
             dim = Style(dim=True)
             self._named |= {"muted": dim, "faint": dim, "selected": Style(reverse=True)}
+            self._named["badge"] = Style(dim=True, reverse=True)
             return
         text = text.with_alpha(1)
         selected = background + Color.parse(variables["screen-selection-background"])
@@ -30,6 +31,7 @@ class StyleTable:
             "muted": Style.from_color(background.blend(text, 0.66).rich_color),
             "faint": Style.from_color(background.blend(text, 0.28).rich_color),
             "raised": Style.from_color(None, background.blend(text, 0.07).rich_color),
+            "badge": Style.from_color(text.rich_color, background.blend(text, 0.18).rich_color),
             "code": Style.from_color(None, background.blend(text, 0.045).rich_color),
             "selected": Style.from_color(text.rich_color, selected.rich_color),
         }

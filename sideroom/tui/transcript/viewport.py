@@ -196,6 +196,14 @@ class Viewport:
             if self.visible and not keeps_following:
                 self.jump(min(self.visible[0].location, label))
 
+    def show_recalled(self, layout: RowLayout) -> None:
+        """Scroll, if need be, so that the start of the row's quotations is in view."""
+        self.look()
+        fold = LineLocation(layout.row.ordinal, layout.after_text)
+        in_view = self.visible if self.top is None else self.visible[: self.height * 3 // 4]
+        if all(at.location != fold for at in in_view):
+            self._put_near_top(fold)
+
     def _find_cursor(self) -> None:
         """If the cursor's row is gone, the row in its place gets the cursor."""
         buffer, cursor = self.buffer, self.cursor

@@ -1,13 +1,13 @@
 """The transcript widget. It binds no keys: its screen calls these methods."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from textual import events, work
 from textual.message import Message
 
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.matching import Marking
-from sideroom.core.domain.rows import LiveReply, Page, Row
+from sideroom.core.domain.rows import LiveReply, Page, Quotation, Row
 from sideroom.core.domain.times import Zone
 from sideroom.markdown.document import code_blocks
 from sideroom.markdown.literals import is_link
@@ -15,6 +15,7 @@ from sideroom.tui.transcript import labels
 from sideroom.tui.transcript.buffer import Fetch, RowBuffer
 from sideroom.tui.transcript.dragging import DraggableCanvas
 from sideroom.tui.transcript.painter import LEFT
+from sideroom.tui.transcript.row_layout import RowLayout
 from sideroom.tui.transcript.selection import selected_ends
 from sideroom.tui.transcript.viewport import Position, Viewport
 from sideroom.tui.transcript.walker import LineLocation
@@ -24,9 +25,15 @@ __all__ = ["Fetch", "Position", "Transcript", "code_blocks"]
 WHEEL_LINES = 3
 _NO_ROWS = Page([], 0, -1, "")
 
+Quote = Callable[[Row], Awaitable[list[Quotation]]]  # reads what was recalled for a reply
+
 
 async def _fetch_nothing(start: int | None, backward: bool) -> Page:
     return _NO_ROWS
+
+
+async def _quote_nothing(reply: Row) -> list[Quotation]:
+    return []
 
 
 class Transcript(DraggableCanvas, can_focus=True):
@@ -51,6 +58,13 @@ class Transcript(DraggableCanvas, can_focus=True):
             super().__init__()
             self.row = row
 
+    class QuotationChosen(Message):
+        """The user clicked a row that was recalled for a reply."""
+
+        def __init__(self, quotation: Quotation) -> None:
+            super().__init__()
+            self.quotation = quotation
+
     class Failed(Message):
         """Rows could not be fetched. The screen keeps what it showed."""
 
@@ -68,6 +82,7 @@ class Transcript(DraggableCanvas, can_focus=True):
         super().__init__(Viewport(buffer), id=id, classes=classes)
         self._announced: Row | None = None
         self._live_changes = 0
+        self._quote: Quote = _quote_nothing
 
     @property
     def position(self) -> Position | None:
@@ -101,8 +116,14 @@ class Transcript(DraggableCanvas, can_focus=True):
         cursor: str | None = None,
         found: Marking | None = None,
         fold_summaries: bool = True,
+        quote: Quote = _quote_nothing,
+        end_key: str = "",
     ) -> None:
-        """Change to another range, without a live reply. `page` is what the first paint shows."""
+        """Change to another range, without a live reply. `page` is what the first paint shows.
+
+        With an `end_key`, scrolling back shows the date, and that key as the way to the end.
+        """
+        self._quote, self._end_key = quote, end_key
         self._view = Viewport(RowBuffer(fetch, page, zone, fold_summaries=fold_summaries))
         self._view.open_at(position, cursor, found)
         if self.is_mounted and self.text_selection:
@@ -172,7 +193,8 @@ class Transcript(DraggableCanvas, can_focus=True):
         view = self._view
         if view.cursor and (layout := view.buffer.find(view.cursor.id)):
             view.toggle_fold(layout)
-            self._redraw()
+            unfold = layout.unfolded if layout.foldable else layout.quotations is None
+            self._set_recalled(layout, unfold=unfold, scroll=not layout.foldable)
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._prefetch)
@@ -215,9 +237,32 @@ class Transcript(DraggableCanvas, can_focus=True):
             self.post_message(self.RowChosen(layout.row))
         elif target == labels.FOLD and layout:
             view.toggle_fold(layout)
+        elif target == labels.FOLD_RECALLED and layout:
+            self._set_recalled(layout, unfold=layout.quotations is None, scroll=True)
+        elif target.startswith(labels.QUOTATION) and layout and layout.quotations:
+            index = int(target.removeprefix(labels.QUOTATION))
+            self.post_message(self.QuotationChosen(layout.quotations[index]))
         elif is_link(target):
             self.app.open_url(target)
         self._redraw()
+
+    def _set_recalled(self, layout: RowLayout, *, unfold: bool, scroll: bool) -> None:
+        self.workers.cancel_group(self, "recalled")
+        layout.quotations = None
+        if unfold and layout.row.recalled:
+            self._unfold_recalled(layout, scroll=scroll)
+        self._redraw()
+
+    @work(group="recalled")
+    async def _unfold_recalled(self, layout: RowLayout, *, scroll: bool) -> None:
+        try:
+            layout.quotations = await self._quote(layout.row)
+        except SideroomError as error:
+            self.post_message(self.Failed(error))
+            return
+        if scroll and self._view.buffer.find(layout.row.id) is layout:
+            self._view.show_recalled(layout)
+        self._moved()
 
     def _compose_frame(self) -> None:
         super()._compose_frame()

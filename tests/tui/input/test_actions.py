@@ -53,6 +53,7 @@ EFFECTS = {
     A.RECORD: ("room", ["tab"], "Record ✕"),
     A.JUMP: ("room", ["tab"], "Jump to a date"),
     A.FOLD: ("record", ["j", "j", "j"], "▾ 55 characters"),
+    A.RECALLED: ("recalled", [], "Type to narrow"),
     A.COPY: ("room", ["tab"], "Copied the message"),
     A.COPY_CODE: ("room", ["tab", "k"], "Copied the code"),
     A.SUMMARY: ("room", ["tab"], "Summary ✕"),

@@ -67,10 +67,12 @@ async def test_the_cursor_shows_the_model_and_the_tokens():
     async with showing(rows) as (app, _, pilot):
         await pilot.click(offset=app.spot("text 0"))
         assert (app.transcript.cursor_row.id, app.transcript.has_focus) == ("r0", False)
-        assert "sonnet" not in app.text()
+        assert "1,200" not in app.text()
         await pilot.double_click(offset=app.spot("text 0"))
         await settle(pilot)
-        assert app.cursor_lines()[0].endswith("sonnet · 1,200 in (1,000 cached), 80 out")
+        assert app.cursor_lines()[0].endswith(
+            "sonnet · 11 Nov 2026 · 1,200 in (1,000 cached), 80 out"
+        )
         assert not app.screen.get_selected_text()
 
 

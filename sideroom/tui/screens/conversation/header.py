@@ -89,6 +89,7 @@ def _meter(conversation: Conversation, model: ModelStatus | None) -> list[Part]:
     meter = f"{'▰' * filled}{'▱' * (METER_CELLS - filled)} {figure}"
     return [
         Part(f"  {one_line(model.name, 28)}", MUTED, Action.MODEL),
+        *([Part(f" ({conversation.effort})", MUTED, Action.EFFORT)] if conversation.effort else []),
         Part(" · context ", MUTED, Action.USAGE),
         Part(meter, "$warning" if share > 0.75 else MUTED, Action.USAGE),
     ]

@@ -13,6 +13,7 @@ from sideroom.tui.screens.conversation.browsing import BrowsingController
 from sideroom.tui.screens.conversation.copying import CopyingController
 from sideroom.tui.screens.conversation.hits import HitsController
 from sideroom.tui.screens.conversation.managing import ManagingController
+from sideroom.tui.screens.conversation.recalling import RecallingController
 from sideroom.tui.screens.conversation.usage import UsageController
 from sideroom.tui.screens.conversation.view import ConversationView
 from sideroom.tui.screens.conversation.writing import WritingController
@@ -36,10 +37,12 @@ class ConversationScreen(ConversationView):
         self._branching = BranchingController(self)
         self._browsing = BrowsingController(self)
         self._hits = HitsController(self)
+        self._recalling = RecallingController(self)
         self._controllers = (
             self._branching,
             self._browsing,
             self._hits,
+            self._recalling,
             CopyingController(self),
             ManagingController(self),
             UsageController(self),
@@ -79,3 +82,6 @@ class ConversationScreen(ConversationView):
 
     def on_transcript_row_chosen(self, message: Transcript.RowChosen) -> None:
         self.request(partial(self._branching.follow_link, message.row))
+
+    def on_transcript_quotation_chosen(self, message: Transcript.QuotationChosen) -> None:
+        self.request(partial(self._recalling.open, message.quotation))

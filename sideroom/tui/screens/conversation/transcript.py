@@ -1,6 +1,7 @@
 """A transcript that keeps up with one conversation. A screen can hold several."""
 
 from contextlib import ExitStack
+from functools import partial
 
 from sideroom.tui.state import views
 from sideroom.tui.state.session import ConversationSession
@@ -10,10 +11,11 @@ from sideroom.tui.transcript.widget import Position, Transcript
 
 
 class SessionTranscript(Transcript):
-    def __init__(self, tasks: Tasks) -> None:
+    def __init__(self, tasks: Tasks, end_key: str = "") -> None:
         """`tasks` are its screen's, which also calls `disconnect` when it closes."""
         super().__init__()
         self._tasks = tasks
+        self._key_to_end = end_key
         self._connections = ExitStack()
         self._reading: Task | None = None
 
@@ -28,6 +30,8 @@ class SessionTranscript(Transcript):
             cursor=view.cursor,
             found=view.found,
             fold_summaries=not is_summary,
+            quote=partial(session.core.memory.recalled, session.id),
+            end_key="" if is_summary else self._key_to_end,
         )
         if is_summary:
             return

@@ -26,7 +26,9 @@ class ConversationView(ActionScreen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.transcript = SessionTranscript(self.tasks)
+        self.transcript = SessionTranscript(
+            self.tasks, self.app.keymap.key_for(Action.LAST_ROW, typing=True)
+        )
         self.banner = Banner(self.app.keymap)
         self.composer = Composer()
         self._header = Bar(id="header")
