@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint wheel test-model snapshots bench soak fuzz constraints
+.PHONY: run test lint wheel test-model test-mcp snapshots bench soak fuzz constraints
 
 run: .venv/.app
 	$(BIN)/sideroom
@@ -24,6 +24,16 @@ wheel: .venv/.lint
 # Needs a model server of your own; see docs/rooms.md.
 test-model: .venv/.test
 	$(BIN)/pytest -q -s -m real_model
+
+# Installs two published MCP servers under .venv/, and talks to them. Needs Node and npm.
+test-mcp: .venv/.test .venv/mcp/.installed
+	$(BIN)/pytest -q -s -m real_mcp
+
+.venv/mcp/.installed: | $(BIN)/python
+	$(PYTHON) -m venv .venv/mcp
+	.venv/mcp/bin/python -m pip install --quiet --disable-pip-version-check mcp-server-time
+	npm install --silent --ignore-scripts --prefix .venv/mcp @modelcontextprotocol/server-everything
+	@touch $@
 
 snapshots: .venv/.test
 	$(BIN)/pytest -q tests/test_snapshots.py --snapshot-update

@@ -23,15 +23,19 @@ from itertools import count, takewhile
 from pathlib import Path
 
 from sideroom.core.api import Sideroom
+from tests.support.tools import OwnServer
 
 WRITERS = 8
 ROOMS = 3
 WORDS = 25
 IMPORT_ROWS = 1500
+CALLS = 3  # in a reply, of 0.1 s each
+TURNS = ("streaming", "calling tools")
 OPERATIONS = {
     "streaming": "Turns.say",
     "branching": "Branches.create",
     "relaying": "Branches.relay",
+    "calling tools": "Turns.say",
     "importing": "Files.import_file",
 }
 
@@ -56,13 +60,21 @@ main()
 """
 
 
+def new_call(index):
+    mark = os.urandom(8).hex()
+    function = {"name": "slow", "arguments": json.dumps({"text": mark})}
+    return {"index": index, "id": mark, "function": function}
+
+
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
-        self.rfile.read(int(self.headers["content-length"]))
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
         choices = [{"delta": {"content": f"말{os.urandom(2).hex()} "}} for _ in range(WORDS)]
+        if "tools" in request and request["messages"][-1]["role"] != "tool":
+            choices = [choices[0], {"delta": {"tool_calls": list(map(new_call, range(CALLS)))}}]
         try:
             for choice in [*choices, {"delta": {}, "finish_reason": "stop"}]:
                 self.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\n".encode())
@@ -96,12 +108,14 @@ def write_rows(path, name):
 class Soak:
     def __init__(self, home, url, rooms, kills):
         self.home, self.rooms, self.wanted = home, rooms, kills
+        self.server = OwnServer(home)
         cleared = ("_API_KEY", "_BASE_URL", "_PROXY")
         self.env = {k: v for k, v in os.environ.items() if not k.upper().endswith(cleared)}
         self.env |= {"SIDEROOM_HOME": str(home), "OLLAMA_HOST": url}
         self.lock = threading.Lock()
         self.under_way, self.otherwise = Counter(), Counter()
         self.seconds = dict.fromkeys(OPERATIONS, 0.02) | {"streaming": WORDS * 0.008}
+        self.seconds["calling tools"] = CALLS * 0.1 + WORDS * 0.008
         self.shown = {}  # each reply as printed, by its question
         self.acknowledged = set()  # the texts and titles of commands that succeeded
         self.failures = []
@@ -115,13 +129,14 @@ class Soak:
                     return
                 behind = sorted(OPERATIONS, key=self.under_way.__getitem__)
             activity, name = dice.choice(behind[:3]), f"w{writer}-{number}"
-            room, other = dice.sample(self.rooms, 2)
+            room, other = dice.sample(self.rooms[1:], 2)
             if activity == "importing":  # a killed import is often tried again
                 again = to_import not in {None, *self.acknowledged} and dice.random() < 0.5
                 name = to_import = to_import if again else name
                 write_rows(file, name)
             arguments = {
                 "streaming": ["say", room, name],
+                "calling tools": ["say", self.rooms[0], name, "--allow", "slow"],
                 "branching": ["branch", room, "--title", name],
                 "relaying": ["relay", other, name, "--to", room],
                 "importing": ["import", str(file), "--title", name],
@@ -136,7 +151,7 @@ class Soak:
             os.close(theirs)
             os.read(marks, 1)
             printed = b""
-            if activity == "streaming" and dice.random() < 0.85:
+            if activity in TURNS and dice.random() < 0.85:
                 printed = process.stdout.read(1)
             delay = dice.uniform(0, 1.1 * self.seconds[activity])
             time.sleep(delay)
@@ -148,7 +163,7 @@ class Soak:
         with self.lock:
             # The range of delays settles where about one kill in seven comes too late.
             self.seconds[activity] *= 0.75 if ended else 1.05
-            if activity == "streaming":
+            if activity in TURNS:
                 self.shown[name] = printed.decode(errors="ignore").removesuffix("\n")
             if ended:
                 self.acknowledged.add(name)
@@ -156,7 +171,7 @@ class Soak:
                 self.failures.append(complaint)
             elif ended:
                 self.otherwise["after the operation had ended"] += bool(process.returncode)
-            elif activity == "streaming" and not printed:
+            elif activity in TURNS and not printed:
                 self.otherwise["in a turn, before any of its reply"] += 1
             else:
                 self.under_way[activity] += 1
@@ -182,6 +197,8 @@ def audit(soak, found):
     names = Counter(row.content for row in rows if row.role != "assistant")
     names.update(each.title for each, _ in others)
     kept = dict(replies)
+    ran = [text for _, text in soak.server.calls]
+    outcomes = {use["id"]: use.get("outcome") for row in rows for use in row.tool_uses}
 
     def is_whole(each, its_rows):
         if not each.source:
@@ -200,13 +217,22 @@ def audit(soak, found):
         "rows still held": sum(each.held for each, _ in found.values()),
         "finished operations that are missing": len(soak.acknowledged - names.keys()),
         "branches and imports that are not whole": sum(not is_whole(*pair) for pair in others),
+        "calls that ran twice": len(ran) - len(set(ran)),
+        "calls that ran and are in no row": len(set(ran) - outcomes.keys()),
+        "calls whose row tells the wrong outcome": sum(
+            outcome != "unknown" and (outcome is None) != (mark in ran)
+            for mark, outcome in outcomes.items()
+        ),
         "commands that failed": len(soak.failures),
     }
 
 
 async def make_rooms(home):
     async with Sideroom(home) as core:
-        return [await core.conversations.create(f"Room {number}") for number in range(ROOMS)]
+        rooms = [await core.conversations.create(f"Room {n}") for n in range(ROOMS + 1)]
+        OwnServer(home)
+        await core.tools.switch(rooms[0], ["own"])
+        return rooms
 
 
 def run(folder, kills, seed):
@@ -234,6 +260,7 @@ def main():
     figures = {f"kills while {activity}": soak.under_way[activity] for activity in OPERATIONS}
     figures |= {f"further kills {when}": number for when, number in soak.otherwise.items()}
     figures["characters shown"] = sum(map(len, soak.shown.values()))
+    figures["tool calls run"] = len(soak.server.calls)
     for name, number in (figures | costs).items():
         print(f"{number:>8,}  {name}")
     print(*set(soak.failures), sep="", end="", file=sys.stderr)

@@ -11,6 +11,7 @@ from sideroom.core.api import Sideroom
 from sideroom.core.domain import times
 from tests.support.core import SyncCore
 from tests.support.stub_server import StubServer
+from tests.support.tools import OwnServer
 from tests.support.turns import asks_for_summary, honest
 
 settings.register_profile(
@@ -110,3 +111,9 @@ def calls(monkeypatch):
         return seen
 
     return watch
+
+
+@pytest.fixture
+def own(home):
+    """An MCP server, which starts when it is first needed."""
+    return OwnServer(home)

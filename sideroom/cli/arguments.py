@@ -117,6 +117,10 @@ class _Command:
         if name and (options.text is None) == (getattr(options, name.lstrip("-")) is None):
             _Parser(prog=f"sideroom {self._name}").error(f"give either TEXT or {name}")
 
+    def allow(self) -> "_Command":
+        does = "run this tool without asking, in this reply: NAME or SERVER/NAME"
+        return self.option("--allow", "TOOL", does, action="append", default=[])
+
     def choice(self, name: str, choices: tuple[str, ...], **settings: Any) -> "_Command":
         return self.add(name, choices=choices, type=str.lower, **settings)
 
@@ -171,17 +175,20 @@ def _commands() -> dict[str, _Command]:
     new = command("new", "make a room").add("title", metavar="TITLE")
     new.flag("--chat", "make a chat instead").option("--system", "TEXT", "its system prompt")
     new.option("--model", "NAME", "a model of config.toml")
-    change = command("set", "change a title, model, effort, system prompt, recall or kind").on()
+    change = command(
+        "set", "change a title, model, effort, system prompt, recall, tools or kind"
+    ).on()
     change.option("--title", "T", "a new title").option("--system", "TEXT", "a new system prompt")
     change.option("--model", "NAME", "a model of config.toml, or '' for the default")
     change.option("--effort", "LEVEL", f"how much the model reasons: {_EFFORTS}")
     reaches = "what recall reaches: this conversation (own), also the others, or nothing"
     change.choice("--recall", ("own", "everywhere", "off"), help=reaches)
+    change.option("--tools", "SERVER,...", "the servers of mcp.json to switch on, or '' for none")
     change.flag("--room", "make this chat a room")
 
-    command("say", "send a message, and stream the reply").on().text()
-    command("again", "have the last message answered again").on()
-    command("edit", "replace your last message, and stream the reply").on().text()
+    command("say", "send a message, and stream the reply").on().text().allow()
+    command("again", "have the last message answered again").on().allow()
+    command("edit", "replace your last message, and stream the reply").on().text().allow()
     step = command("step", "pick another version of the last reply").on()
     step.choice("direction", ("next", "previous")).option("--at", "ROW", "of this message instead")
 
@@ -216,6 +223,10 @@ def _commands() -> dict[str, _Command]:
     command("pin", "have a text sent to the model in every turn").on().text()
     command("pins", "list a conversation's pins").on()
     command("unpin", "remove a pin").on().option("number", "N", "as `pins` gives it", type=_count)
+    tools = command("tools", "start the servers of mcp.json, and list their tools")
+    tools.option("servers", "SERVER", "default: all of them", nargs="*")
+    allowed = command("allowed", "list the tools that run in a conversation without asking").on()
+    allowed.option("--revoke", "TOOL", "ask before this tool again")
     notice = command("notice", "leave a line for the model in a room").on("ROOM").text()
     notice.option("--from", "NAME", "who it is from", dest="sender")
     air = command("air", "start or end a broadcast, which holds notices and relays").on("ROOM")

@@ -14,6 +14,7 @@ from sideroom.cli.memory_commands import MemoryCommands
 from sideroom.cli.model_commands import ModelCommands
 from sideroom.cli.output import Output, safe_json, safe_text
 from sideroom.cli.relay_commands import RelayCommands
+from sideroom.cli.tool_commands import ToolCommands
 from sideroom.cli.try_commands import TryCommands
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.conversations import ACTIVE, PUT_AWAY, nested
@@ -44,6 +45,7 @@ _ONLY_PRINT = (
     "search",
     "segments",
     "show",
+    "tools",
     "usage",
 )
 
@@ -77,7 +79,7 @@ async def _run(options: Namespace, output: Output) -> None:
         await getattr(commands, f"run_{options.command or 'open'}")()
 
 
-class Commands(MemoryCommands, ModelCommands, RelayCommands, TryCommands):
+class Commands(MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCommands):
     async def _done(self, conversation: str, did: str) -> None:
         found = await self.core.conversations.describe(conversation)
         self.output.result(found.to_json(), f"{did} “{one_line(found.title)}” ({found.id}).")
@@ -126,19 +128,31 @@ class Commands(MemoryCommands, ModelCommands, RelayCommands, TryCommands):
     async def run_set(self) -> None:
         options = self.options
         system = options.system and read_text(options.system)
-        given = {options.title, options.model, options.effort, system, options.recall}
+        given = {
+            options.title,
+            options.model,
+            options.effort,
+            system,
+            options.recall,
+            options.tools,
+        }
         if given == {None} and not options.room:
             raise SideroomError(
-                "Say what to set: --title, --model, --effort, --system, --recall or --room."
+                "Say what to set: --title, --model, --effort, --system, --recall, --tools "
+                "or --room."
             )
+        servers = self.core.tools.checked((options.tools or "").split(","))
         await self.core.conversations.change(
             self.id, options.title, system, options.model, effort=options.effort, room=options.room
         )
         if options.recall:
             await self.core.memory.set_recall(self.id, options.recall)
+        if options.tools is not None:
+            await self.core.tools.switch(self.id, servers)
         await self._done(self.id, "Changed")
 
     async def _turn(self, turn: Awaitable[Row]) -> None:
+        self.output.allowed_tools = self.options.allow
         try:
             reply = await turn
         finally:

@@ -39,6 +39,8 @@ def described(each: Conversation, zone: times.Zone) -> str:
         facts["source"] = "private: no link back"
     if each.recall != "own":
         facts["recall"] = each.recall
+    if each.tools:
+        facts["tools"] = ", ".join(each.tools)
     facts["counts"] = " · ".join(counts(each))
     if each.system:
         facts["system"] = one_line(each.system)

@@ -14,12 +14,16 @@ from sideroom.core.domain.progress import Listener, Progress, Wait
 from sideroom.core.domain.rows import LiveReply
 from sideroom.core.domain.spending import CatchUp
 from sideroom.core.domain.text import one_line, printable
-from sideroom.wording import money
+from sideroom.core.domain.tools import CallQuestion, Permission
+from sideroom.wording import money, tools
 from sideroom.wording import progress as wording
 
 BAR_CELLS = 24
 REDRAW_SECONDS = 0.1
 LOG_SECONDS = 2.0
+
+_ANSWERS = dict.fromkeys(("o", "once", "y", "yes"), Permission.ONCE)
+_ANSWERS |= dict.fromkeys(("a", "always"), Permission.ALWAYS)
 
 # JSON leaves these raw, though a terminal obeys some and line readers split at others.
 _RAW_IN_JSON = re.compile(rb"\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xa8\xa9]")
@@ -37,6 +41,7 @@ class Output(Listener):
     def __init__(self, *, as_json: bool) -> None:
         self.as_json = as_json
         self.failure: OSError | None = None  # why standard output takes no more
+        self.allowed_tools: list[str] = []  # as the user wrote them
         self._streamed = LiveReply("")
         self._bar_shown = False
         self._waiting_for: Wait | None = None
@@ -81,13 +86,35 @@ class Output(Listener):
         self.tell(f"Catching up: this takes {money.catch_up_size(catch_up)}.")
         return True
 
+    def permission(self, question: CallQuestion) -> Permission | None:
+        from sideroom.cli import questions
+
+        if any(map(question.tool.matches, self.allowed_tools)):
+            return Permission.ONCE
+        if questions.can_ask():
+            return None
+        tool = one_line(str(question.tool))
+        self.tell(f"A call of {tool} was declined. To let it run, add --allow {tool}.")
+        return Permission.NO
+
+    async def ask_permission(self, question: CallQuestion) -> Permission:
+        from sideroom.cli import questions
+
+        note = [tools.BRANCH_NOTE] * question.in_branch
+        self.tell("\n".join([tools.question_title(question), tools.arguments(question), *note]))
+        answer = await questions.answer_to("[o]nce, [a]lways in this conversation, or [N]o? ")
+        return _ANSWERS.get(answer, Permission.NO)
+
     def live(self, reply: LiveReply) -> None:
         """Print what is new of a reply."""
         if not self.as_json:
             if reply.id != self._streamed.id:
                 self.end_stream()
             self.text(reply.content[len(self.streamed_of(reply.id)) :], end="")
-            self._streamed = reply
+            told, self._streamed = self._streamed, reply
+            for use in reply.finished_uses[len(told.finished_uses) :]:
+                if use.get("server") and (sys.stderr.isatty() or use.get("outcome")):
+                    self.tell(f"({tools.summary(use)})")
 
     def streamed_of(self, reply_id: str) -> str:
         return self._streamed.content if self._streamed.id == reply_id else ""

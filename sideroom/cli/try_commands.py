@@ -12,6 +12,7 @@ from sideroom.core.domain.errors import PutOffError, SideroomError
 from sideroom.core.domain.progress import Listener, Wait
 from sideroom.core.domain.spending import CatchUp
 from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.tools import CallQuestion, Permission
 from sideroom.core.domain.tries import FEWEST_BRANCHES, check_size
 from sideroom.wording import tries as wording
 from sideroom.wording.errors import explain
@@ -33,6 +34,10 @@ class _BranchListener(Listener):
 
     def warn(self, problem: SideroomError) -> None:
         self.tell(str(problem))
+
+    def permission(self, question: CallQuestion) -> Permission:
+        self.tell(f"A call of {one_line(str(question.tool))} was declined: a try runs no tool.")
+        return Permission.NO
 
     def allows(self, catch_up: CatchUp) -> bool:
         return False

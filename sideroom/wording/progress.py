@@ -11,6 +11,7 @@ _ACTIVITIES = {
     Activity.EXPORTING: "Exporting",
     Activity.COMPACTING: "Compacting",
     Activity.DRAFTING: "Drafting",
+    Activity.STARTING_SERVER: "Starting “{}”",
 }
 _WAITS = {
     Wait.REPLY: "Waiting for another window's reply",

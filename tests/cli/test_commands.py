@@ -234,6 +234,7 @@ SLOW = {
     "tenacity",
     "dateutil",
     "pygments.lexers.python",
+    "mcp",
     "numpy",
     "math_core",
     "tantivy",

@@ -18,6 +18,7 @@ from sideroom.core.api.rooms import Rooms
 from sideroom.core.api.rows import Rows
 from sideroom.core.api.services import Services
 from sideroom.core.api.settings import Settings
+from sideroom.core.api.tools import Tools
 from sideroom.core.api.tries import Tries
 from sideroom.core.api.turns import Turns
 from sideroom.core.domain.errors import SideroomError
@@ -48,6 +49,7 @@ class Sideroom:
         self.rooms = Rooms(services)
         self.rows = Rows(services)
         self.settings = Settings(services)
+        self.tools = Tools(services)
         self.tries = Tries(services)
         self.turns = Turns(services)
 
@@ -55,8 +57,7 @@ class Sideroom:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._services.models.close()
-        self._services.store.close()
+        await self._services.close()
 
     def report_to(self, progress: OnProgress, warning: OnWarning) -> None:
         """Hear of slow work, waits and damage, on a worker thread. Earlier damage is told now.

@@ -11,6 +11,7 @@ from sideroom.core.storage.store import Store
 
 if TYPE_CHECKING:
     from sideroom.core.memory.compaction import Compactor
+    from sideroom.core.tools.servers import McpServers
 
 NO_LISTENER = Listener()
 
@@ -30,6 +31,18 @@ class Services:
         from sideroom.core.memory.compaction import Compactor
 
         return Compactor(self.store, self.models)
+
+    @cached_property
+    def servers(self) -> "McpServers":
+        from sideroom.core.tools.servers import McpServers
+
+        return McpServers(self.home)
+
+    async def close(self) -> None:
+        if "servers" in self.__dict__:
+            await self.servers.close()
+        await self.models.close()
+        self.store.close()
 
 
 class ApiSection:

@@ -41,8 +41,9 @@ class Turns(ApiSection):
         return await self._store.call(versions.step, conversation, row, step)
 
     async def _take(self, conversation: str, starter: starts.Starter, listener: Listener) -> Row:
-        from sideroom.core.turns.turn import take_turn
+        from sideroom.core.turns.turn import TurnServices, take_turn
 
-        store, models, compactor = self._store, self._services.models, self._services.compactor
-        reply = await take_turn(store, models, compactor, conversation, starter, listener)
-        return await store.call(reading.row, conversation, reply)
+        shared = self._services
+        services = TurnServices(shared.store, shared.models, shared.compactor, shared.servers)
+        reply = await take_turn(services, conversation, starter, listener)
+        return await self._store.call(reading.row, conversation, reply)

@@ -68,6 +68,7 @@ def first_events(
         model=source.model,
         effort=source.effort or UNSET,
         recall=source.recall,
+        tools=source.tools or UNSET,
         scale=source.scale,
         scaled_model=source.scaled_model,
     )

@@ -75,6 +75,11 @@ def set_recall(store: Store, conversation: str, mode: RecallMode) -> None:
         _commit_if_new(journal, SettingsChanged(recall=mode))
 
 
+def set_tools(store: Store, conversation: str, servers: list[str]) -> None:
+    with store.writing(conversation) as journal:
+        _commit_if_new(journal, SettingsChanged(tools=servers))
+
+
 def change_states(store: Store, states: Mapping[str, State]) -> None:
     """As one step, and none if any is refused."""
     for conversation, state in states.items():

@@ -63,6 +63,7 @@ class Conversation(NamedTuple):
     recall: RecallMode = "own"
     try_id: str | None = None  # shared by the branches of one try
     try_number: int | None = None  # its place among them, from 1
+    tools: tuple[str, ...] = ()  # the MCP servers that are switched on
     last_reply: LastReply | None = None  # only of a branch, and never a borrowed one
 
     @property
@@ -70,7 +71,7 @@ class Conversation(NamedTuple):
         return is_branch(self.kind, private=self.private, linked=self.source is not None)
 
     def to_json(self) -> Json:
-        data = self._asdict()
+        data = self._asdict() | {"tools": list(self.tools)}
         data["last_reply"] = self.last_reply and self.last_reply._asdict()
         if source := self.source:
             link = {"conversation": source.conversation, "message": source.message}

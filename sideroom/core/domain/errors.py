@@ -69,3 +69,12 @@ class RefusedLogError(SideroomError):
 
 class PutOffError(SideroomError):
     """The user said no to a catch-up."""
+
+
+class ToolServerError(SideroomError):
+    """An MCP server cannot be started or reached."""
+
+
+class QuestionWithdrawnError(SideroomError):
+    def __init__(self) -> None:
+        super().__init__("The conversation went on in another window while you were asked.")

@@ -127,6 +127,8 @@ class ToolUse(Struct, frozen=True, omit_defaults=True):
     offset: int | None = None  # how much of the reply's text came before the call
     extra: Json | None = None  # the provider's own state, sent back unchanged
     attachments: list[Attachment] = []  # of the result
+    server: str | None = None  # the MCP server, unless the tool is Sideroom's own
+    outcome: str | None = None  # a `CallOutcome`, unless the call succeeded
 
     @classmethod
     def from_json(cls, data: Json) -> "ToolUse | None":
@@ -203,6 +205,7 @@ class SettingsChanged(Event, frozen=True, kw_only=True, tag="set"):
     effort: Effort | UnsetType | None = UNSET
     private: bool | UnsetType = UNSET
     recall: RecallMode | UnsetType = UNSET
+    tools: list[str] | UnsetType = UNSET  # the MCP servers that are switched on
     scale: float | UnsetType = UNSET  # reported tokens for each estimated one
     scaled_model: str | UnsetType | None = UNSET  # the model that `scale` was learned from
     counted: PromptCount | UnsetType | None = UNSET
@@ -286,10 +289,21 @@ class Delta(Event, frozen=True, tag="delta"):
     recalled: list[RecalledRow] = []  # in a reply's first delta
 
 
+class CallOpened(Event, frozen=True, tag="call"):
+    """A call is about to be asked about or run. A later event for the same call replaces this."""
+
+    turn: str
+    attempt: str
+    use: Json  # a `ToolUse`, whose result says what is true if nothing more is logged
+
+
 class ToolUsed(Event, frozen=True, tag="tool"):
     turn: str
     attempt: str
     use: Json  # a `ToolUse`
+
+
+ReplyPart = Delta | CallOpened | ToolUsed
 
 
 class ReplyAbandoned(Event, frozen=True, tag="abandon"):
@@ -334,6 +348,7 @@ class DamageReported(Event, frozen=True, tag="damage"):
 
 EVENT_TYPES: tuple[type[Event], ...] = (
     AirChanged,
+    CallOpened,
     Created,
     DamageReported,
     Delta,

@@ -5,8 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
+import orjson
+
 from sideroom.core.domain.attachments import label
-from sideroom.core.domain.events import StoredRow
+from sideroom.core.domain.events import StoredRow, ToolUse
 from sideroom.core.domain.text import printable
 
 Span = tuple[int, int]  # where something starts and ends in a text
@@ -23,10 +25,16 @@ def searchable_text(row: StoredRow) -> str:
 
     A change here needs a new `schema.VERSION`.
     """
-    if not row.attachments:
+    if not (row.attachments or row.tool_uses):
         return row.content
     attached = (f"{label(each)}\n{each.text}".rstrip() for each in row.attachments)
-    return "\n\n".join(filter(None, [row.content, *attached]))
+    # Recall's own results are left out: they only repeat other rows.
+    served = (use for use in map(ToolUse.from_json, row.tool_uses) if use and use.server)
+    return "\n\n".join(filter(None, [row.content, *attached, *map(_tool_text, served)]))
+
+
+def _tool_text(use: ToolUse) -> str:
+    return f"[Tool {use.name}: {orjson.dumps(use.arguments).decode()}]\n{use.result}"
 
 
 def fold(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.rows import LiveReply
 from sideroom.core.domain.spending import CatchUp
+from sideroom.core.domain.tools import CallQuestion, Permission
 
 
 class Activity(StrEnum):
@@ -18,6 +19,7 @@ class Activity(StrEnum):
     EXPORTING = auto()
     COMPACTING = auto()
     DRAFTING = auto()
+    STARTING_SERVER = auto()
 
 
 class Wait(StrEnum):
@@ -60,7 +62,7 @@ class Listener:
         """The reply so far, all of which is in the log."""
 
     def progress(self, progress: Progress) -> None:
-        """A compaction is under way."""
+        """A compaction is under way, or an MCP server is starting."""
 
     def warn(self, problem: SideroomError) -> None:
         """Something went wrong that does not end the work."""
@@ -72,3 +74,11 @@ class Listener:
     async def confirm(self, catch_up: CatchUp) -> bool:
         """Ask the user about a catch-up that `allows` did not allow. No lock is held meanwhile."""
         return False
+
+    def permission(self, question: CallQuestion) -> Permission | None:
+        """The answer about a tool call, if it is known without asking the user."""
+        return Permission.NO
+
+    async def ask_permission(self, question: CallQuestion) -> Permission:
+        """Ask the user, after `permission` gave None. Nobody is kept waiting meanwhile."""
+        return Permission.NO

@@ -86,6 +86,18 @@ class LiveReply(NamedTuple):
     tool_uses: Sequence[Json] = ()
     replaces: str | None = None  # the version that it will take the place of
     recalled: Sequence[RecalledRow] = ()
+    has_open_call: bool = False  # the last tool use is still being asked about or run
+
+    @property
+    def finished_uses(self) -> Sequence[Json]:
+        return self.tool_uses[:-1] if self.has_open_call else self.tool_uses
+
+    def with_use(self, use: Json, *, is_open: bool) -> "LiveReply":
+        """A use takes the place of the open call that it continues."""
+        earlier = list(self.tool_uses)
+        if self.has_open_call and all(earlier[-1].get(k) == use.get(k) for k in ("id", "step")):
+            earlier.pop()
+        return self._replace(tool_uses=[*earlier, use], has_open_call=is_open)
 
 
 SearchMode = Literal["exact", "words", "both"]  # "both" gives the exact hits first

@@ -28,6 +28,7 @@ from sideroom.core.storage.locks import Lease
 from sideroom.core.storage.store import Store
 
 REMAKES = 3
+PAUSED_POLL_SECONDS = 0.5
 
 
 class _Queue:
@@ -101,7 +102,7 @@ class Compactor:
             for _ in range(REMAKES):
                 async with queue.writing:
                     written = queue.finished = await self._write_ahead(conversation, listener)
-                if written is None or await self._land(conversation, written):
+                if written is None or await self._land(conversation, written, is_patient=True):
                     return written.id if written else None
         return None
 
@@ -153,10 +154,17 @@ class Compactor:
                     )
         return None
 
-    async def _land(self, conversation: str, written: PendingSummary) -> bool:
+    async def _land(
+        self, conversation: str, written: PendingSummary, *, is_patient: bool = False
+    ) -> bool:
+        """Landing ends a reply that is paused for a question, unless it waits for that too."""
+        store = self._store
         try:
-            async with self._store.leased(conversation, Wait.SUMMARY) as lease:
-                return await self._store.call(_land_between_replies, lease, written)
+            while True:
+                async with store.leased(conversation, Wait.SUMMARY) as lease:
+                    if not (is_patient and await store.call(Store.has_paused_reply, conversation)):
+                        return await store.call(_land_between_replies, lease, written)
+                await asyncio.sleep(PAUSED_POLL_SECONDS)
         finally:
             self._queues[conversation].finished = None
 

@@ -11,7 +11,7 @@ from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import Json
 from sideroom.core.domain.rows import Row
 from sideroom.core.memory import reach
-from sideroom.core.models.providers.types import Tool, ToolCall
+from sideroom.core.models.providers.types import Tool
 from sideroom.core.storage.store import Store
 
 _NUMBER = {"type": "integer"}
@@ -53,16 +53,14 @@ class _BadCallError(Exception):
 
 
 async def run(
-    store: Store, conversation: str, call: ToolCall, allowance: int, zone: times.Zone
+    store: Store, conversation: str, name: str, arguments: Json, allowance: int, zone: times.Zone
 ) -> str:
     """The result stays within the allowance, or else is one short sentence."""
     try:
-        if call.name not in (SEARCH.name, READ.name):
-            raise _BadCallError(f"No such tool. There are {SEARCH.name} and {READ.name}.")
         if allowance < LEAST_SHARE:
             return NO_ROOM
-        tool = _search if call.name == SEARCH.name else _read
-        return await tool(store, conversation, call.arguments, allowance, zone)
+        tool = _search if name == SEARCH.name else _read
+        return await tool(store, conversation, arguments, allowance, zone)
     except _BadCallError as error:
         return str(error)
     except SideroomError:  # its message may name a conversation

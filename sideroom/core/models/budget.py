@@ -57,9 +57,12 @@ class Budget:
         return min(stated, planned, self._guess or stated)
 
     @property
+    def tools_share(self) -> int:
+        return (self.window - self.cost(self.system)) // 4
+
+    @property
     def affords_tools(self) -> bool:
-        share = (self.window - self.cost(self.system)) // 4
-        return self.traits.takes_tools and self.cost(self.tools) <= share
+        return self.traits.takes_tools and self.cost(self.tools) <= self.tools_share
 
     @property
     def room(self) -> int:

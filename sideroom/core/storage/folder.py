@@ -1,6 +1,7 @@
 """The `logs/` folder, and the locks that guard its files."""
 
 import os
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -63,6 +64,18 @@ class LogFolder:
 
     def lease(self, conversation: str, purpose: Wait = Wait.WRITE) -> Lease:
         return Lease(conversation, self._locks / f"{conversation}.lease", purpose, self._report)
+
+    def pause_mark(self, conversation: str, attempt: str) -> Lock:
+        """Shows that the process of a paused reply is alive. Nobody ever waits for it."""
+        return self.lock(f"{conversation}.paused-{zlib.crc32(attempt.encode()):x}", Wait.REPLY)
+
+    def is_paused(self, conversation: str, attempt: str) -> bool:
+        """The caller holds the write lock, as does whoever makes a mark."""
+        mark = self.pause_mark(conversation, attempt)
+        if mark.path.exists() and mark.is_taken():
+            return True
+        mark.path.unlink(missing_ok=True)  # a killed process may have left it
+        return False
 
     def is_importing(self, conversation: str) -> bool:
         lease = self.lease(conversation)

@@ -27,6 +27,10 @@ class Home(NamedTuple):
         return self.settings / "config.toml"
 
     @property
+    def mcp_config(self) -> Path:
+        return self.settings / "mcp.json"
+
+    @property
     def keys(self) -> Path:
         return self.settings / "keys.json"
 

@@ -32,6 +32,11 @@ class Lock:
         """What the holder is doing."""
         return self._reason
 
+    @property
+    def is_held(self) -> bool:
+        """By this object. `is_taken` says whether anybody holds it."""
+        return self._descriptor is not None
+
     def try_acquire(self) -> bool:
         from filelock import lock_descriptor  # slow to import, and a sound read takes no lock
 

@@ -28,7 +28,7 @@ SELECT this.id, this.title, this.kind, this.state, this.private,
         WHERE (branch.source_id = this.id OR branch.room_id = this.id)
         AND branch.state = 'active' AND branch.kind = 'chat'),
     this.notices, this.held, this.on_air, this.broadcasts, this.scale, this.effort, this.pins,
-    this.recall, this.try_id, this.try_number,
+    this.recall, this.try_id, this.try_number, this.tools,
     this.source_id, this.source_row, this.room_id, this.source_turn, source.title,
     (SELECT created_at FROM rows WHERE conversation = source.key AND id = this.source_turn)
 FROM conversations AS this LEFT JOIN conversations AS source ON source.id = this.source_id
@@ -81,13 +81,14 @@ def _conversation(found: tuple[Any, ...], head: Place) -> Conversation:
     borrowed, relays, relayed, branches, notices, held, on_air, broadcasts, scale = found[10:19]
     effort, pins = found[19], _decoded(found[20], list[str], "a conversation's pins")
     recall, try_id, try_number = found[21:24]
-    source = Source(*found[24:]) if found[24] else None
+    tools = tuple(_decoded(found[24], list[str], "a conversation's tools"))
+    source = Source(*found[25:]) if found[25] else None
     size = round((head.tokens + sum(map(tokens.estimate, [system, *pins]))) * scale)
     return Conversation(
         name, title, kind, state, bool(private), source, system, model, created_at, updated_at,
         rows, head.live, head.own, borrowed, relays, relayed, branches, notices, held,
         bool(on_air), broadcasts, head.summary is not None, size, len(pins), effort, recall,
-        try_id, try_number,
+        try_id, try_number, tools,
     )  # fmt: skip
 
 

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from sideroom.core.domain.events import (
+    CallOpened,
     Delta,
     Event,
     HeadMoved,
@@ -19,7 +20,8 @@ from sideroom.core.storage.view import View
 def so_far(journal: Journal, attempt_id: str) -> LiveReply:
     """What the log holds of an unfinished reply."""
     attempt = journal.entry.attempts[attempt_id]
-    text, reasoning, uses, recalled = [], [], [], []
+    text, reasoning, recalled = [], [], []
+    reply = LiveReply(attempt_id, tool_uses=[], replaces=attempt.replaces)
     needle = attempt_id.encode()
     for line in journal.lines_from(attempt.offset):
         for event in codec.decode(line)[0] if needle in line else ():
@@ -27,10 +29,10 @@ def so_far(journal: Journal, attempt_id: str) -> LiveReply:
                 text.append(event.text)
                 reasoning.append(event.reasoning)
                 recalled += event.recalled
-            elif isinstance(event, ToolUsed) and event.attempt == attempt_id:
-                uses.append(event.use)
-    return LiveReply(
-        attempt_id, "".join(text), "".join(reasoning), uses, attempt.replaces, tuple(recalled)
+            elif isinstance(event, CallOpened | ToolUsed) and event.attempt == attempt_id:
+                reply = reply.with_use(event.use, is_open=isinstance(event, CallOpened))
+    return reply._replace(
+        content="".join(text), reasoning="".join(reasoning), recalled=tuple(recalled)
     )
 
 

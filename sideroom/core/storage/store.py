@@ -8,8 +8,8 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from sideroom.core.domain.errors import NotFoundError, RefusedLogError
-from sideroom.core.domain.events import Delta, Event, State, ToolUsed
+from sideroom.core.domain.errors import NotFoundError, QuestionWithdrawnError, RefusedLogError
+from sideroom.core.domain.events import Event, ReplyPart, State
 from sideroom.core.domain.progress import OnWarning, Wait
 from sideroom.core.storage import blobs, codec, files, healing, purging
 from sideroom.core.storage.folder import LogFolder
@@ -110,11 +110,15 @@ class Store:
         if not journal.entry.needs_healing:
             return
         attempts = list(journal.entry.attempts)
-        if lease:
+        if lease and lease.is_held:
             live = lease.attempt if lease.attempt in attempts else None
         else:
-            live = attempts[-1] if attempts and self._folder.lease(journal.id).is_taken() else None
+            live = attempts[-1] if attempts and self._is_alive(journal.id, attempts[-1]) else None
         healing.heal(journal, live, self.on_warning)
+
+    def _is_alive(self, conversation: str, attempt: str) -> bool:
+        folder = self._folder
+        return folder.lease(conversation).is_taken() or folder.is_paused(conversation, attempt)
 
     def _refresh(self) -> None:
         self._states.finish_abandoned()
@@ -178,7 +182,7 @@ class Store:
 
         return self.guarded(index_and_heal)
 
-    def stream(self, lease: Lease, events: Iterable[Delta | ToolUsed], *, sync: bool) -> None:
+    def stream(self, lease: Lease, events: Iterable[ReplyPart], *, sync: bool) -> None:
         """Append to the reply under way. The index takes these in at the next read."""
         with self._folder.locked(lease.conversation) as log:
             log.append_unindexed(events, sync=sync)
@@ -208,18 +212,58 @@ class Store:
         """For a task to hold: waits until no reply streams here, and lets none start."""
         lease = self.lease(conversation, purpose)
         try:
-            told = None
-            for polls in count():
-                with files.disk_errors(self.home.data):
-                    if lease.try_acquire():
-                        break
-                    # A reader takes the lease for an instant to test it, so one miss is no wait.
-                    if polls and (reason := lease.reason) != told:
-                        on_wait(told := reason)
-                await asyncio.sleep(SLOW_POLL_SECONDS)
+            await self._acquire(lease, on_wait)
             yield lease
         finally:
             lease.release()
+
+    async def _acquire(self, lease: Lease, on_wait: Callable[[Wait], None]) -> None:
+        told = None
+        for polls in count():
+            with files.disk_errors(self.home.data):
+                if lease.try_acquire():
+                    return
+                # A reader takes the lease for an instant to test it, so one miss is no wait.
+                if polls and (reason := lease.reason) != told:
+                    on_wait(told := reason)
+            await asyncio.sleep(SLOW_POLL_SECONDS)
+
+    @asynccontextmanager
+    async def paused(self, lease: Lease) -> AsyncIterator[None]:
+        """Give up the lease while the user is asked something in the middle of a reply.
+
+        Readers leave the reply alone. Whoever takes the lease ends it, as after a crash, and then
+        this raises. After any error, the lease may not be held.
+        """
+        mark = self._folder.pause_mark(lease.conversation, lease.attempt or "")
+
+        def pause(_: Store) -> None:
+            with self.existing(lease.conversation):
+                mark.try_acquire()
+                lease.release()
+
+        def resume(_: Store) -> None:
+            with self.writing(lease) as journal:
+                if lease.attempt not in journal.entry.attempts:
+                    raise QuestionWithdrawnError
+                journal.entry.require_active()
+
+        try:
+            await self.call(pause)
+            yield
+            await self._acquire(lease, lambda _: None)
+            await self.call(resume)
+        finally:
+            with suppress(OSError):
+                if not lease.is_held:
+                    lease.try_acquire()  # so that a stopped reply can land as usual
+            mark.release()
+            with suppress(OSError):
+                mark.path.unlink()
+
+    def has_paused_reply(self, conversation: str) -> bool:
+        with self.reading(conversation) as view:
+            return any(self._folder.is_paused(conversation, each) for each in view.entry.attempts)
 
     def lock(self, name: str, reason: Wait) -> Lock:
         """A lock of the whole home."""

@@ -6,30 +6,28 @@ from sideroom.core.domain.errors import (
     SideroomError,
     ToolsUnsupportedError,
 )
-from sideroom.core.domain.events import ToolUse
 from sideroom.core.domain.progress import OnWarning
 from sideroom.core.domain.text import one_line
-from sideroom.core.memory import recall
 from sideroom.core.models.caller import Caller
-from sideroom.core.models.providers.types import Finish, StreamEvent, ToolCall
+from sideroom.core.models.providers.types import Finish, StreamEvent, Tool, ToolCall
 from sideroom.core.models.registry import ModelRegistry
-from sideroom.core.storage.store import Store
 from sideroom.core.turns.recorder import Recorder
 from sideroom.core.turns.request import RequestBuilder
+from sideroom.core.turns.tool_calls import CallRunner
 
-TOOL_STEPS = 6
-MAX_TOOL_RESULT = 3000  # tokens
+# The requests with tools that one reply may make.
+RECALL_STEPS = 6
+SERVER_STEPS = 25
 
 
 class Answer:
     def __init__(
-        self, store: Store, models: ModelRegistry, builder: RequestBuilder, recorder: Recorder
+        self, models: ModelRegistry, builder: RequestBuilder, recorder: Recorder, calls: CallRunner
     ) -> None:
         self.budget = builder.budget
         self.caller = Caller(models, builder.budget, builder.entry.counted)
         self.is_whole = False
-        self._store = store
-        self._models = models
+        self.calls = calls
         self._builder = builder
         self._recorder = recorder
         self._has_overflowed = False
@@ -58,19 +56,25 @@ class Answer:
             warn(
                 SideroomError(f"The model does not take the effort “{wanted}”, so it used {used}.")
             )
+        if self.calls.toolbox.has_servers and not self.budget.traits.takes_tools:
+            warn(SideroomError("The model does not take tools, so it answered without them."))
         if not self.is_whole:
             warn(SideroomError("The reply was cut off at the model's length limit."))
+
+    @property
+    def _tools(self) -> list[Tool]:
+        return self.calls.toolbox.definitions(with_recall=self._builder.may_recall)
 
     @property
     def _has_words(self) -> bool:
         return bool(self._recorder.reply.content.strip())
 
     async def _converse(self) -> Finish:
-        for step in range(TOOL_STEPS):
+        while self.calls.steps < (SERVER_STEPS if self.calls.toolbox.has_servers else RECALL_STEPS):
             calls, finish = await self._ask(offer_tools=True)
             if not calls:
                 return finish
-            await self._use_tools(calls, step)
+            await self._use_tools(calls)
         return (await self._ask(offer_tools=False))[1]
 
     async def _ask(self, *, offer_tools: bool) -> tuple[list[ToolCall], Finish]:
@@ -83,7 +87,7 @@ class Answer:
         budget, recorder = self.budget, self._recorder
         while True:
             before = recorder.reply
-            request, size = self._builder.request(before, offer_tools=offer_tools)
+            request, size = self._builder.request(before, self._tools if offer_tools else ())
             recorder.recalled = self._builder.context.recalled
             try:
                 ending = await recorder.record(self.caller.stream(request, size))
@@ -103,16 +107,11 @@ class Answer:
                 budget.traits.thinks |= bool(recorder.reply.reasoning)
                 return ending
 
-    async def _use_tools(self, calls: list[ToolCall], step: int) -> None:
+    async def _use_tools(self, calls: list[ToolCall]) -> None:
         budget, recorder = self.budget, self._recorder
         said = recorder.reply.content
         if said and not said.endswith("\n\n"):  # what follows the results is a new paragraph
             await recorder.add_text("\n\n")
-        free = max(budget.window - budget.cost(self._builder.request(recorder.reply)[1]), 0)
-        allowance = round(min(free // (2 * len(calls)), MAX_TOOL_RESULT) / budget.scale)
-        zone = self._models.config.zone
-        for call in calls:
-            result = await recall.run(self._store, recorder.conversation, call, allowance, zone)
-            offset = len(recorder.reply.content)
-            use = ToolUse(call.id, call.name, call.arguments, result, step, offset, call.extra)
-            await recorder.add_tool_use(use)
+        size = self._builder.request(recorder.reply, self._tools)[1]
+        free = max(budget.window - budget.cost(size), 0)
+        await self.calls.run_step(calls, free // (2 * len(calls)), budget.scale)

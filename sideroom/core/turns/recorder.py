@@ -5,7 +5,15 @@ import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
-from sideroom.core.domain.events import Delta, RecalledRow, ReplyBegun, ToolUse, ToolUsed
+from sideroom.core.domain.events import (
+    CallOpened,
+    Delta,
+    RecalledRow,
+    ReplyBegun,
+    ReplyPart,
+    ToolUse,
+    ToolUsed,
+)
 from sideroom.core.domain.progress import Listener
 from sideroom.core.domain.rows import LiveReply
 from sideroom.core.models.providers.types import Reasoning, StreamEvent, Text
@@ -55,7 +63,12 @@ class Recorder:
         await self._flush()
 
     async def add_tool_use(self, use: ToolUse) -> None:
-        await self._store.call(self._log_tool_use, use)
+        await self._store.call(self._log_call, ToolUsed(*self._key, use.to_json()))
+        self._listener.live(self.reply)
+
+    async def add_open_call(self, use: ToolUse) -> None:
+        """`use` is what the reply will hold if it ends before more is logged of this call."""
+        await self._store.call(self._log_call, CallOpened(*self._key, use.to_json()))
         self._listener.live(self.reply)
 
     def log_pending(self, store: Store) -> None:
@@ -104,11 +117,10 @@ class Recorder:
         if self._sync_due is not None and time.monotonic() >= self._sync_due:
             await self._store.call(self._append, [], sync=True)
 
-    def _log_tool_use(self, store: Store, use: ToolUse) -> None:
-        event = ToolUsed(*self._key, use.to_json())
+    def _log_call(self, store: Store, event: CallOpened | ToolUsed) -> None:
         self._append(store, [event], sync=True)
-        self.reply = self.reply._replace(tool_uses=[*self.reply.tool_uses, event.use])
+        self.reply = self.reply.with_use(event.use, is_open=isinstance(event, CallOpened))
 
-    def _append(self, store: Store, events: list[Delta | ToolUsed], *, sync: bool) -> None:
+    def _append(self, store: Store, events: list[ReplyPart], *, sync: bool) -> None:
         store.stream(self._lease, events, sync=sync)
         self._sync_due = None if sync else self._sync_due or time.monotonic() + SYNC_SECONDS

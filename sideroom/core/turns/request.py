@@ -1,5 +1,6 @@
 """Fits a turn's request into the window: the whole replay, behind a new summary if need be."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,14 +11,14 @@ from sideroom.core.domain.errors import ContextOverflowError, SideroomError
 from sideroom.core.domain.events import ReplyBegun
 from sideroom.core.domain.progress import Activity, Progress
 from sideroom.core.domain.rows import LiveReply, Row
-from sideroom.core.memory import recall, summaries
+from sideroom.core.memory import summaries
 from sideroom.core.memory.compaction import Compactor
 from sideroom.core.memory.consent import Consent
 from sideroom.core.memory.summaries import Cut, PendingSummary
 from sideroom.core.memory.summarizer import RefusedAnswerError
 from sideroom.core.models import clock, prompts
 from sideroom.core.models.budget import MIN_ROOM, Budget
-from sideroom.core.models.providers.types import Message, Request
+from sideroom.core.models.providers.types import Message, Request, Tool
 from sideroom.core.storage.index.entry import CatalogEntry
 from sideroom.core.storage.locks import Lease
 from sideroom.core.storage.store import Store
@@ -79,19 +80,18 @@ class RequestBuilder:
         self._consent = consent
         self.context = TurnContext(clock.note(replay.zone))
 
-    def request(self, so_far: LiveReply, *, offer_tools: bool = True) -> tuple[Request, int]:
+    @property
+    def may_recall(self) -> bool:
+        return self._replay.may_recall
+
+    def request(self, so_far: LiveReply, tools: Sequence[Tool]) -> tuple[Request, int]:
         """The next request for a reply that has come this far, and its estimate."""
         budget, replay, context = self.budget, self._replay, self.context.text
         steps = list(prompts.tool_steps(so_far.content, so_far.tool_uses)[0])
         system = prompts.system(replay.entry)
         size = replay.size + prompts.estimate(system, steps) + tokens.estimate(context)
-        with_tools = (
-            offer_tools
-            and replay.may_recall
-            and budget.affords_tools
-            and budget.leaves(size + budget.tools, MIN_ROOM)
-        )
-        tools, size = (recall.TOOLS, size + budget.tools) if with_tools else ((), size)
+        fit = tools and budget.affords_tools and budget.leaves(size + budget.tools, MIN_ROOM)
+        tools, size = (tools, size + budget.tools) if fit else ((), size)
         request = Request(
             system,
             replay.messages + steps,

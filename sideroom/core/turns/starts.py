@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.conversations import versions
-from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.errors import QuestionWithdrawnError, SideroomError
 from sideroom.core.domain.events import Event, ReplyBegun, SettingsChanged
 from sideroom.core.domain.text import checked_text, one_line
 from sideroom.core.storage.versions import switch
@@ -72,7 +72,7 @@ def resume(paused: ReplyBegun) -> Starter:
     def start(view: View, attempt: str) -> TurnStart:
         found = again(view, attempt)
         if (found.reply.turn, found.reply.replaces) != (paused.turn, paused.replaces):
-            raise SideroomError("The conversation went on in another window while you were asked.")
+            raise QuestionWithdrawnError
         return found
 
     return start

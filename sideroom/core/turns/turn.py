@@ -4,27 +4,30 @@ import asyncio
 from collections.abc import Awaitable
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from sideroom.core.domain import ids, times
-from sideroom.core.domain.errors import DiskError, PromptCutError
+from sideroom.core.domain.errors import DiskError, ModelError, PromptCutError
 from sideroom.core.domain.events import Event, ReplyBegun, SettingsChanged, StoredRow, TokensUsed
 from sideroom.core.domain.progress import Listener, Wait
 from sideroom.core.domain.spending import Spending
 from sideroom.core.memory.compaction import Compactor
-from sideroom.core.memory.consent import Consent
+from sideroom.core.memory.consent import Consent, ConsentNeededError
 from sideroom.core.models.providers.thinking import split_unopened
 from sideroom.core.models.registry import ModelRegistry
 from sideroom.core.storage import replies
 from sideroom.core.storage.journal import Journal
 from sideroom.core.storage.locks import Lease
 from sideroom.core.storage.store import Store
+from sideroom.core.tools.servers import McpServers
+from sideroom.core.tools.toolbox import Toolbox
 from sideroom.core.turns import starts
 from sideroom.core.turns.answer import Answer
 from sideroom.core.turns.recorder import Recorder
 from sideroom.core.turns.request import RequestBuilder, TurnReplay
+from sideroom.core.turns.tool_calls import CallRunner
 
 T = TypeVar("T")
 
@@ -32,13 +35,15 @@ T = TypeVar("T")
 LANDING_SECONDS = 1.0
 
 
+class TurnServices(NamedTuple):
+    store: Store
+    models: ModelRegistry
+    compactor: Compactor
+    servers: McpServers
+
+
 async def take_turn(
-    store: Store,
-    models: ModelRegistry,
-    compactor: Compactor,
-    conversation: str,
-    starter: starts.Starter,
-    listener: Listener,
+    services: TurnServices, conversation: str, starter: starts.Starter, listener: Listener
 ) -> str:
     """The reply's id. Cancelling stops the reply; cancelling again cannot stop it being kept."""
     consent = Consent(listener)
@@ -46,14 +51,19 @@ async def take_turn(
 
     async def run(lease: Lease, start: starts.Starter) -> str:
         nonlocal begun
-        turn = _Turn(store, models, compactor, lease, consent, is_resumed=begun is not None)
+        turn = _Turn(services, lease, consent, is_resumed=begun is not None)
         try:
             return await turn.run(start)
+        except (PromptCutError, ConsentNeededError) as error:
+            if turn.has_called_server:  # a new attempt would make its calls again
+                cause = error if isinstance(error, PromptCutError) else "The window is full."
+                raise ModelError(f"{cause} The reply was stopped after its tool calls.") from None
+            raise
         finally:
             begun = turn.begun
 
     async def attempt() -> str:
-        async with store.leased(conversation, Wait.REPLY, listener.waiting) as lease:
+        async with services.store.leased(conversation, Wait.REPLY, listener.waiting) as lease:
             try:
                 return await run(lease, starts.resume(begun) if begun else starter)
             except PromptCutError as cut:  # that reply stays, as the version before the next
@@ -81,18 +91,9 @@ class _Turn:
     """The part of a turn that holds the lease."""
 
     def __init__(
-        self,
-        store: Store,
-        models: ModelRegistry,
-        compactor: Compactor,
-        lease: Lease,
-        consent: Consent,
-        *,
-        is_resumed: bool,
+        self, services: TurnServices, lease: Lease, consent: Consent, *, is_resumed: bool
     ) -> None:
-        self._store = store
-        self._models = models
-        self._compactor = compactor
+        self._store, self._models, self._compactor, self._servers = services
         self._lease = lease
         self._consent = consent
         self._listener = consent.listener
@@ -103,6 +104,10 @@ class _Turn:
         self.begun: ReplyBegun | None = None
         self._recorder: Recorder | None = None
         self._answer: Answer | None = None
+
+    @property
+    def has_called_server(self) -> bool:
+        return self._answer is not None and self._answer.calls.has_called_server
 
     async def run(self, starter: starts.Starter) -> str:
         try:
@@ -138,8 +143,13 @@ class _Turn:
         self._recorder = Recorder(store, lease, replay.begun, listener)
         listener.live(self._recorder.reply)
         budget = await self._compactor.budget(replay.entry)
+        toolbox = Toolbox(store, lease.conversation, replay.zone)
+        await toolbox.add_servers(self._servers, replay.entry.tools, budget, listener)
+        if replay.entry.tools:
+            listener.live(self._recorder.reply)  # the wait for the servers is over
+        calls = CallRunner(store, lease, toolbox, self._recorder, listener)
         builder = RequestBuilder(store, lease, self._compactor, budget, replay, self._consent)
-        self._answer = Answer(store, self._models, builder, self._recorder)
+        self._answer = Answer(self._models, builder, self._recorder, calls)
         await self._share_server(self._answer, self._recorder)
 
     async def _share_server(self, answer: Answer, recorder: Recorder) -> None:
@@ -166,6 +176,8 @@ class _Turn:
         with store.writing(self._lease) as journal:
             if self._attempt in journal.entry.attempts:
                 journal.commit(*self._ending(journal, charges))
+            elif charges:  # another window ended the reply while the user was asked
+                journal.commit(*charges)
 
     def _ending(self, journal: Journal, charges: list[TokensUsed]) -> list[Event]:
         """The events for the reply's row, its cost, and the corrected token estimate."""

@@ -4,15 +4,10 @@ import asyncio
 from collections.abc import Callable
 
 from sideroom.core.api import Sideroom
-from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.errors import QuestionWithdrawnError
 from sideroom.core.domain.progress import Listener, Progress, Wait
 from sideroom.core.domain.spending import CatchUp
 from sideroom.tui.state.tasks import Task
-
-
-class QuestionWithdrawnError(SideroomError):
-    def __init__(self) -> None:
-        super().__init__("The conversation went on in another window while you were asked.")
 
 
 class ModelCall(Listener):

@@ -2,12 +2,17 @@
 
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.drafts import Draft
-from sideroom.core.domain.errors import NoModelError, PromptCutError, SideroomError
+from sideroom.core.domain.errors import (
+    NoModelError,
+    PromptCutError,
+    QuestionWithdrawnError,
+    SideroomError,
+)
 from sideroom.core.domain.progress import Progress
 from sideroom.core.domain.rows import LiveReply
 from sideroom.core.domain.spending import CatchUp
 from sideroom.tui.state.drafts import ConversationDrafts
-from sideroom.tui.state.model_calls import ModelCall, QuestionWithdrawnError
+from sideroom.tui.state.model_calls import ModelCall
 from sideroom.tui.state.reports import Outcome, Report
 from sideroom.tui.state.signals import Signal
 from sideroom.tui.state.tasks import Tasks, finished

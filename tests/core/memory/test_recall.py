@@ -5,7 +5,6 @@ import pytest
 
 from sideroom.core.domain import tokens
 from sideroom.core.memory import recall
-from sideroom.core.models.providers.types import ToolCall
 from tests.core.search.test_literal import bring_in
 from tests.support.core import store_of
 from tests.support.stub_server import PROVIDERS, Reply, prompt_text
@@ -234,7 +233,7 @@ async def test_a_result_stays_within_its_allowance(core, allowance):
     )
 
     async def run(name, allowed, **arguments):
-        return await recall.run(store_of(core), room, ToolCall("1", name, arguments), allowed, None)
+        return await recall.run(store_of(core), room, name, arguments, allowed, None)
 
     number = first_number(await run("search_history", 3000, text="부엉이 5"))
     hits = await run("search_history", allowance, text="부엉이")

@@ -245,7 +245,7 @@ class Applier:
             self._entry.shells -= 1
             self._entry.borrowed -= borrowed
 
-    def _attempt(self, event: events.ReplyBegun | events.Delta | events.ToolUsed) -> Attempt:
+    def _attempt(self, event: events.ReplyBegun | events.ReplyPart) -> Attempt:
         """Any of a reply's events opens its attempt, so no one line is needed to find the rest."""
         entry = self._entry
         fresh = Attempt(event.turn, event.turn, entry.log_size, entry.written)
@@ -280,6 +280,7 @@ class Applier:
 
     _HANDLERS: ClassVar[dict[type[Event], Callable[["Applier", Any], object]]] = {
         events.AirChanged: _on_air,
+        events.CallOpened: _attempt,
         events.Created: _on_created,
         events.DamageReported: _on_damage,
         events.Delta: _attempt,

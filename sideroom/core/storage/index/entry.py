@@ -40,6 +40,7 @@ class CatalogEntry(msgspec.Struct):
     effort: Effort | None = None
     private: bool = False
     recall: RecallMode = "own"
+    tools: list[str] = []
     created_at: str = EPOCH
     updated_at: str = EPOCH
 
@@ -106,7 +107,7 @@ class CatalogEntry(msgspec.Struct):
 
 
 _COLUMNS = CatalogEntry.__struct_fields__
-_AS_JSON = ("attempts", "counted", "damage", "imports", "pins")
+_AS_JSON = ("attempts", "counted", "damage", "imports", "pins", "tools")
 _LOAD = f"SELECT {', '.join(_COLUMNS)} FROM conversations WHERE id = ?"
 _SAVE = (
     f"REPLACE INTO conversations ({', '.join(_COLUMNS)})"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import orjson
 
-VERSION = 5  # raise it when the same tables would come to hold other values
+VERSION = 6  # raise it when the same tables would come to hold other values
 
 # A row's key is its conversation's key in the high bits and its place in the log in the low ones,
 # so a conversation's rows lie together, in the order in which they were written.
@@ -19,7 +19,7 @@ CREATE TABLE conversations (
     id TEXT NOT NULL UNIQUE,
     version INT,
     title TEXT, untitled INT, kind TEXT, state TEXT, system TEXT, model TEXT, private INT,
-    pins BLOB, recall TEXT, created_at TEXT, updated_at TEXT,
+    pins BLOB, recall TEXT, tools BLOB, created_at TEXT, updated_at TEXT,
     source_id TEXT, source_row TEXT, source_turn TEXT, room_id TEXT,
     try_id TEXT, try_number INT, try_depth INT,
     origin TEXT, imported INT, imports BLOB,

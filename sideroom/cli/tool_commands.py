@@ -1,0 +1,35 @@
+"""The commands about MCP servers and their tools."""
+
+from sideroom.cli.base import CommandGroup
+from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.text import one_line
+
+
+class ToolCommands(CommandGroup):
+    async def run_tools(self) -> None:
+        listings = await self.core.tools.listing(self.options.servers)
+        tools = [tool for each in listings for tool in each.tools]
+        names = [one_line(f"{tool.server}/{tool.name}") for tool in tools]
+        width = min(max(map(len, names), default=0), 40)
+        lines = [
+            f"{name:<{width}}  {one_line(tool.description, 60)}".rstrip()
+            for name, tool in zip(names, tools, strict=True)
+        ]
+        self.output.results([tool._asdict() for tool in tools], lines)
+        if errors := [each.error for each in listings if each.error]:
+            raise SideroomError("\n".join(errors))
+        if not listings:
+            self.output.tell(f"No MCP servers yet. Name them in {self.core.home.mcp_config}.")
+
+    async def run_allowed(self) -> None:
+        tools, written = self.core.tools, self.options.revoke
+        if written is not None:
+            named = [tool for tool in await tools.allowed(self.id) if tool.matches(written)]
+            if not named:
+                raise SideroomError(f"No tool “{one_line(written, 80)}” is always allowed there.")
+            for tool in named:
+                await tools.revoke(self.id, tool)
+        allowed = await tools.allowed(self.id)
+        self.output.results([tool._asdict() for tool in allowed], list(map(str, allowed)))
+        if not allowed:
+            self.output.tell("Every tool call in that conversation is asked about first.")

@@ -1,0 +1,42 @@
+"""`core.tools`"""
+
+import asyncio
+from collections.abc import Iterable
+
+from sideroom.core.api.services import ApiSection
+from sideroom.core.conversations import lifecycle
+from sideroom.core.domain.tools import ServerListing, ToolName
+
+
+class Tools(ApiSection):
+    """The MCP servers of `mcp.json`, and what a conversation may use of them."""
+
+    def servers(self) -> list[str]:
+        """Their names. Nothing is started."""
+        return self._services.servers.config().names
+
+    async def listing(self, servers: Iterable[str] = ()) -> list[ServerListing]:
+        """Start these servers, or all, and ask for their tools."""
+        names = self.checked(servers) or self.servers()
+        return await asyncio.gather(*map(self._services.servers.listing, names))
+
+    def checked(self, servers: Iterable[str]) -> list[str]:
+        """The names as `mcp.json` spells them. Raises if it lacks one."""
+        given = [name.strip() for name in servers if name.strip()]
+        return sorted(set(map(self._services.servers.config().name_of, given))) if given else []
+
+    async def switch(self, conversation: str, servers: Iterable[str]) -> None:
+        """Have just these servers on in the conversation."""
+        await self._store.call(lifecycle.set_tools, conversation, self.checked(servers))
+
+    async def allowed(self, conversation: str) -> list[ToolName]:
+        """The tools that run there without a question."""
+        from sideroom.core.tools import permissions
+
+        return [each.tool for each in await self._store.call(permissions.granted, conversation)]
+
+    async def revoke(self, conversation: str, tool: ToolName) -> None:
+        """Ask again before each call of this tool."""
+        from sideroom.core.tools import permissions
+
+        await self._store.call(permissions.revoke, conversation, tool)

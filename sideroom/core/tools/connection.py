@@ -1,0 +1,180 @@
+"""One run of an MCP server: from its start, through calls, to its end."""
+
+import asyncio
+import re
+
+import anyio
+import httpx2
+from mcp import Client, types
+from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from pydantic import ValidationError
+
+from sideroom.core.domain.errors import ToolServerError
+from sideroom.core.domain.events import Json
+from sideroom.core.domain.text import one_line, storable
+from sideroom.core.domain.tools import CallOutcome, ServerTool
+from sideroom.core.models.providers import wire
+from sideroom.core.settings import addresses
+from sideroom.core.tools import results, transports
+from sideroom.core.tools.config import ServerConfig
+from sideroom.core.tools.results import ToolResult
+
+START_SECONDS = 120  # a first start may have to download the server
+MAX_TOOLS = 1000
+MAX_PAGES = 100
+LAST_WORDS = 300  # characters of a server's standard error that go into a message
+
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class Connection:
+    """The package wants one task to both open and close a client, so each has a task."""
+
+    def __init__(self, config: ServerConfig) -> None:
+        self.tools: list[ServerTool] = []
+        self.calls = 0  # under way
+        self._config = config
+        self._client: Client | None = None
+        self._errors = transports.ErrorOutput()
+        self._failure = "it was stopped."
+        self._settled = asyncio.Event()
+        self._lifetime = anyio.CancelScope()
+        self.task = asyncio.create_task(self._run())
+
+    @property
+    def is_over(self) -> bool:
+        return self._lifetime.cancel_called or self.task.done()
+
+    @property
+    def is_starting(self) -> bool:
+        return not self._settled.is_set()
+
+    async def started(self) -> None:
+        await self._settled.wait()
+        if self._client is None:
+            name = self._config.name
+            raise ToolServerError(f"The server “{name}” did not start: {self._failure}")
+
+    def close(self) -> None:
+        """`task` ends once the server has."""
+        self._lifetime.cancel()
+
+    async def responds(self, seconds: float) -> bool:
+        """Also takes up a change of its tools."""
+        try:
+            async with asyncio.timeout(seconds):
+                if self._client:
+                    self.tools = await self._list(self._client)
+        except Exception:  # whatever is wrong, a new start is the cure
+            return False
+        return self._client is not None
+
+    async def call(self, name: str, arguments: Json) -> ToolResult:
+        """A server that is left with a call to work on is ended, unless it has other calls."""
+        config, is_answered = self._config, False
+        if self._client is None:
+            return results.not_run("its server has stopped.")
+        self.calls += 1
+        try:
+            async with asyncio.timeout(config.timeout):
+                answer = await self._client.call_tool(name, arguments)
+            is_answered = True
+        except TimeoutError:
+            return results.unknown(f"the server gave no answer in {config.timeout:g} seconds.")
+        except Exception as error:
+            is_answered = type(error) is MCPError
+            cause = await self._cause(error)
+            return ToolResult(cause, CallOutcome.FAILED) if is_answered else results.unknown(cause)
+        finally:
+            self.calls -= 1
+            if not (is_answered or self.calls):
+                self.close()
+        outcome = CallOutcome.FAILED if answer.is_error else None
+        return ToolResult(config.redacted(storable(_text_of(answer))), outcome)
+
+    async def _run(self) -> None:
+        try:
+            with self._lifetime, anyio.fail_after(START_SECONDS) as starting:
+                async with transports.connected(self._config, self._errors) as client:
+                    self.tools, self._client = await self._list(client), client
+                    starting.deadline = float("inf")
+                    self._settled.set()
+                    await anyio.sleep_forever()
+        except Exception as error:  # a server can fail in any way, and only its tools are lost
+            self._failure = await self._cause(error)
+        finally:
+            self._client = None
+            self._settled.set()
+
+    async def _list(self, client: Client) -> list[ServerTool]:
+        """In the order of their names, so that requests stay the same."""
+        found: dict[str, types.Tool] = {}
+        cursor = None
+        for _ in range(MAX_PAGES if client.server_capabilities.tools is not None else 0):
+            page = await client.list_tools(cursor=cursor)
+            found |= {tool.name: tool for tool in page.tools}
+            if not (cursor := page.next_cursor) or len(found) > MAX_TOOLS:
+                break
+        if cursor or len(found) > MAX_TOOLS:
+            raise ToolServerError(f"its list of tools goes past {MAX_TOOLS:,}, or has no end")
+        return [
+            ServerTool(
+                self._config.name,
+                storable(name),
+                storable(tool.description or ""),
+                wire.storable_object(tool.input_schema),
+            )
+            for name, tool in sorted(found.items())
+        ]
+
+    async def _cause(self, error: BaseException) -> str:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        config = self._config
+        cause = one_line(config.redacted(storable(_described(error, config))), 1000).rstrip(".")
+        if not isinstance(error, ConnectionClosedError | TimeoutError):
+            return f"{cause}."
+        said = " ".join(config.redacted(_COLOURS.sub("", await self._errors.text())).split())
+        return f"{cause}." + f" Its last words: {one_line(said[-LAST_WORDS:], 1000)}" * bool(said)
+
+
+def _described(error: BaseException, config: ServerConfig) -> str:
+    """Never with the whole address, which may hold a key."""
+    match error:
+        case TimeoutError():
+            return "it gave no answer in time"
+        case ConnectionClosedError():
+            return "the server ended, or closed the connection"
+        case MCPError():
+            return f"the server answered with an error: {error}"
+        case ToolServerError():
+            return str(error)
+        case ValidationError():
+            return "the server's answer is not valid MCP"
+        case httpx2.HTTPStatusError():
+            return f"{addresses.origin(config.url)} answered HTTP {error.response.status_code}"
+        case httpx2.HTTPError():
+            return f"{addresses.origin(config.url)} cannot be reached"
+        case OSError() if config.command:
+            return f"“{error.filename or config.command}”: {error.strerror}"
+    return f"the server's answer cannot be used ({type(error).__name__})"
+
+
+def _text_of(answer: types.CallToolResult) -> str:
+    if not answer.content and answer.structured_content is not None:
+        return wire.encode(answer.structured_content).decode()
+    return "\n".join(map(_block_text, answer.content))
+
+
+def _block_text(block: types.ContentBlock) -> str:
+    """A link stays text. Nothing is fetched for it."""
+    match block:
+        case types.TextContent():
+            return block.text
+        case types.ResourceLink():
+            return f"[Link: {block.name}, {block.uri}]"
+        case types.EmbeddedResource(resource=types.TextResourceContents() as resource):
+            return f"[{resource.uri}]\n{resource.text}"
+        case types.EmbeddedResource():
+            return f"[A file that cannot be shown: {block.resource.uri}]"
+    return f"[Content that cannot be shown: {block.mime_type}]"

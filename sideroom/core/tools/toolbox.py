@@ -1,0 +1,127 @@
+"""The tools of one turn. Each carries its own code, so the turn treats them all alike."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import NamedTuple
+
+from sideroom.core.domain import times
+from sideroom.core.domain.errors import SideroomError, ToolServerError
+from sideroom.core.domain.events import Json
+from sideroom.core.domain.progress import Activity, Listener, Progress
+from sideroom.core.domain.text import one_line
+from sideroom.core.domain.tools import ServerTool
+from sideroom.core.memory import recall
+from sideroom.core.models import prompts
+from sideroom.core.models.budget import Budget
+from sideroom.core.models.providers.types import Tool
+from sideroom.core.storage.store import Store
+from sideroom.core.tools import definitions, results
+from sideroom.core.tools.permissions import Grant
+from sideroom.core.tools.results import ToolResult
+from sideroom.core.tools.servers import McpServer, McpServers
+
+MAX_RECALL_RESULT = 3000  # tokens
+MAX_SERVER_RESULT = 12_000
+MAX_OFFERED = 128  # OpenAI takes no more
+
+BeforeCall = Callable[[], Awaitable[None]]
+
+
+class RunnableTool(NamedTuple):
+    definition: Tool
+    # Takes the arguments, the tokens that the result may have, and what to await just before the
+    # call leaves this process.
+    run: Callable[[Json, int, BeforeCall], Awaitable[ToolResult]]
+    max_result: int
+    needs: Grant | None = None  # None if it only reads the conversation
+
+
+class Toolbox:
+    def __init__(self, store: Store, conversation: str, zone: times.Zone) -> None:
+        async def look_back(name: str, arguments: Json, most: int, _: BeforeCall) -> ToolResult:
+            return ToolResult(await recall.run(store, conversation, name, arguments, most, zone))
+
+        self._recall = [
+            RunnableTool(tool, partial(look_back, tool.name), MAX_RECALL_RESULT)
+            for tool in recall.TOOLS
+        ]
+        self._served: list[RunnableTool] = []
+
+    @property
+    def has_servers(self) -> bool:
+        return bool(self._served)
+
+    def definitions(self, *, with_recall: bool) -> list[Tool]:
+        return [tool.definition for tool in (*self._served, *self._recall * with_recall)]
+
+    def find(self, name: str) -> RunnableTool | None:
+        tools = (*self._served, *self._recall)
+        return next((tool for tool in tools if tool.definition.name == name), None)
+
+    def no_such_tool(self, name: str) -> ToolResult:
+        *others, last = (tool.name for tool in self.definitions(with_recall=True))
+        known = f"There are {one_line(', '.join(others), 300)} and {last}."
+        return results.not_run(f"there is no tool named “{one_line(name, 80)}”. {known}")
+
+    async def add_servers(
+        self, servers: McpServers, names: list[str], budget: Budget, listener: Listener
+    ) -> None:
+        """Takes their share of the budget. A server that fails or does not fit is left out."""
+        if not names:
+            return
+        listed = await asyncio.gather(*(_listed(servers, name, listener) for name in names))
+        kept: list[tuple[McpServer, ServerTool]] = []
+        for server, tools in filter(None, listed):
+            wanted = [*kept, *((server, tool) for tool in tools)]
+            served = self._runnable(wanted)
+            offered = [tool.definition for tool in (*served, *self._recall)]
+            size = prompts.estimate_tools(offered)
+            if len(offered) > MAX_OFFERED:
+                _warn(listener, f"With “{server.config.name}” there are over {MAX_OFFERED} tools.")
+            elif budget.cost(size) > budget.tools_share:
+                cause = f"The tools of “{server.config.name}” do not fit a quarter of the window."
+                _warn(listener, cause)
+            else:
+                kept, self._served, budget.tools = wanted, served, size
+
+    def _runnable(self, tools: list[tuple[McpServer, ServerTool]]) -> list[RunnableTool]:
+        reserved = [tool.definition.name for tool in self._recall]
+        named = definitions.for_model([tool for _, tool in tools], reserved)
+        return [
+            RunnableTool(
+                definition,
+                partial(_call, server, tool.name),
+                MAX_SERVER_RESULT,
+                Grant(tool.server, tool.name, server.config.fingerprint),
+            )
+            for definition, (server, tool) in zip(named, tools, strict=True)
+        ]
+
+
+async def _listed(
+    servers: McpServers, name: str, listener: Listener
+) -> tuple[McpServer, list[ServerTool]] | None:
+    try:
+        server = servers.get(name)
+        if not server.has_listed:
+            listener.progress(Progress(Activity.STARTING_SERVER, subject=name))
+        return server, await server.tools()
+    except SideroomError as error:
+        _warn(listener, str(error))
+        return None
+
+
+def _warn(listener: Listener, cause: str) -> None:
+    listener.warn(SideroomError(f"This reply goes without a server's tools. {cause}"))
+
+
+async def _call(
+    server: McpServer, name: str, arguments: Json, allowance: int, before: BeforeCall
+) -> ToolResult:
+    try:
+        connection = await server.ready()
+    except ToolServerError as error:
+        return results.not_run(str(error))
+    await before()
+    return (await connection.call(name, arguments)).within(allowance)

@@ -1,0 +1,54 @@
+"""Words for tools, and for the question before a call."""
+
+import json
+import unicodedata
+
+from sideroom.core.domain.events import Json
+from sideroom.core.domain.text import one_line
+from sideroom.core.domain.tools import CallOutcome, CallQuestion
+
+BRANCH_NOTE = "This is a branch, but discarding it will not undo the call."
+
+_OUTCOMES: dict[str, str] = {
+    CallOutcome.FAILED: "failed",
+    CallOutcome.DECLINED: "declined",
+    CallOutcome.NOT_RUN: "not run",
+    CallOutcome.UNKNOWN: "outcome unknown",
+}
+
+
+def outcome(use: Json) -> str:
+    """Empty for a call that succeeded."""
+    return _OUTCOMES.get(str(use.get("outcome")), "")
+
+
+def summary(use: Json) -> str:
+    return one_line(f"Tool {use.get('name')}: {outcome(use) or 'done'}")
+
+
+def question_title(question: CallQuestion) -> str:
+    name, server = _visible(question.tool.name), _visible(question.tool.server)
+    return f"Run the tool “{name}” of “{server}”?"
+
+
+def arguments(question: CallQuestion) -> str:
+    """All of them. A text's further lines are marked, so none can pass for another argument."""
+    lines = []
+    for name, value in question.arguments.items():
+        is_text = isinstance(value, str) and value.strip(" ") == value != ""
+        written = value if is_text else json.dumps(value, ensure_ascii=False, indent=2)
+        first, *rest = map(_visible, written.split("\n"))
+        lines += [f"{_visible(name)}: {first}", *(f"  │ {line}" for line in rest)]
+    return "\n".join(lines) or "(no arguments)"
+
+
+def _visible(text: str) -> str:
+    """Spells out the characters that would hide, or would reorder those around them."""
+    if text.isascii() and text.isprintable():
+        return text
+    return "".join(ascii(each)[1:-1] if _hides(each) else each for each in text)
+
+
+def _hides(character: str) -> bool:
+    name = unicodedata.name(character, "")
+    return not character.isprintable() or "FILLER" in name or "VARIATION SELECTOR" in name
