@@ -47,6 +47,14 @@ def home(tmp_path, monkeypatch, refusing_url):
     return tmp_path / "home"
 
 
+@pytest.fixture(autouse=True)
+def downloads(tmp_path, monkeypatch):
+    """Stands in for the downloads folder of whoever runs the tests. It is not made yet."""
+    monkeypatch.setenv("XDG_DOWNLOAD_DIR", str(folder := tmp_path / "Downloads"))
+    monkeypatch.setattr("platformdirs.user_downloads_path", lambda: folder)
+    return folder
+
+
 @pytest.fixture
 def stub(home):
     """A model server, set up as the home's default model."""

@@ -25,10 +25,9 @@ from sideroom.core.domain.text import counted, one_line
 from sideroom.wording import money
 from sideroom.wording.conversations import (
     copies_left,
-    import_counts,
-    import_errors,
 )
 from sideroom.wording.exports import ExportLabels
+from sideroom.wording.imports import import_counts, import_errors
 from sideroom.wording.rows import recalled_count, segment_name
 
 # Their output is their whole job. Any other command has stored something by the time it prints.
@@ -294,9 +293,10 @@ class Commands(MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCo
         found = [
             by_id[each] for each in dict.fromkeys(it.conversation for it in report.conversations)
         ]
-        lines = [formatting.listed(0, each, self.zone) for each in found] + import_counts(report)
+        counts = import_counts(report, "sideroom import --copy FILE")
+        lines = [formatting.listed(0, each, self.zone) for each in found] + counts
         self.output.results([each.to_json() for each in found], lines)
         if self.output.as_json:
-            self.output.tell("\n".join(import_counts(report)))
+            self.output.tell("\n".join(counts))
         if report.errors:
             raise SideroomError("\n".join(import_errors(report)))

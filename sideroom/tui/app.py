@@ -144,7 +144,7 @@ class SideroomApp(Shell, inherit_bindings=False):
     async def _import_file(self) -> None:
         from sideroom.tui.screens.importing import ImportDialog
 
-        await self.top.ask(ImportDialog(), self.workspace.open)
+        await self.top.ask(ImportDialog())
 
     async def _choose_theme(self) -> None:
         from sideroom.tui.screens.picker import Option, Picker

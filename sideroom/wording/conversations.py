@@ -1,11 +1,9 @@
 """Words for conversations, and for what was done to them."""
 
 import re
-from collections import Counter
 
 from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation, Copies, Relayed
-from sideroom.core.domain.imports import ImportReport
 from sideroom.core.domain.rows import relay_size
 from sideroom.core.domain.text import counted, one_line
 
@@ -77,34 +75,6 @@ def relay_outcome(sent: Relayed) -> str:
 def undo_label(relayed: Relayed | None) -> str:
     """Undo cannot take back a relay that went with a discard, so the label says what it does."""
     return "Undo the discard only" if relayed else "Undo"
-
-
-def import_outcome(report: ImportReport) -> list[str]:
-    """The errors come first, since a small screen may not show every line."""
-    return import_errors(report) + import_counts(report)
-
-
-def import_counts(report: ImportReport) -> list[str]:
-    outcomes = Counter(each.outcome for each in report.conversations)
-    rows = counted(sum(each.rows for each in report.conversations), "message")
-    changed = counted(outcomes["new"] + outcomes["updated"] + outcomes["branched"], "conversation")
-    notes = {
-        "Brought up to date": outcomes["updated"],
-        "Went on here too, so the other computer's part is a branch": outcomes["branched"],
-        "Already here": outcomes["unchanged"],
-        "Left alone, because you continued them here": outcomes["continued"],
-    }
-    lines = [f"Imported {rows} in {changed}."]
-    lines += [f"{note}: {number:,}" for note, number in notes.items() if number]
-    if outcomes["continued"]:
-        lines.append("The file has more of them. To get it as copies: sideroom import --copy FILE")
-    return lines + [f"Skipped {reason}: {number:,}" for reason, number in report.skipped.items()]
-
-
-def import_errors(report: ImportReport) -> list[str]:
-    if not report.errors:
-        return []
-    return ["Part of this could not be read. The rest was imported.", *report.errors]
 
 
 def no_recall(conversation: Conversation) -> str:

@@ -1,7 +1,18 @@
 """Every screen and dialog, and the way to it."""
 
+import json
+import os
 from contextlib import asynccontextmanager
+from datetime import datetime
 
+import platformdirs
+
+from tests.support.foreign_files import (
+    chatgpt_exchange,
+    claude_conversation,
+    claude_message,
+    zipped,
+)
 from tests.support.rows import import_rows
 from tests.support.stub_server import Reply
 from tests.support.window import window
@@ -31,7 +42,7 @@ ROWS = [
     ("assistant", PLAN, "11T02:18"),
 ]
 # A scene is where it starts, the keys that lead to it, and a text that shows it has arrived.
-# None among the keys waits for a reply.
+# None among the keys waits for a reply, or for what a screen is loading.
 SCENES = {
     "room": ("room", [], "1 relay"),
     "on_air": ("room", ["tab", "o", "k"], "ON AIR"),
@@ -59,7 +70,8 @@ SCENES = {
     ),
     "hit": ("room", ["ctrl+f", *"ferryman owes you", "enter"], "Record ✕"),
     "export": ("room", ["tab", "x"], "Every turn"),
-    "import": ("room", ["f7"], "SillyTavern"),
+    "import": ("room", ["f7"], "ChatGPT ·"),
+    "imported": ("room", ["f7", None, "enter"], "only in part"),
     "rename": ("room", ["f2"], "Rename"),
     "new_room": ("room", ["ctrl+n", *"새 방"], "New room"),
     "notice": ("room", ["tab", "n"], "starts no reply"),
@@ -76,6 +88,21 @@ SCENES = {
 }
 
 
+def download_exports():
+    """The newer one is cut off."""
+    (folder := platformdirs.user_downloads_path()).mkdir()
+    chats = [
+        chatgpt_exchange(title) for title in ("김치찌개 끓이는 법", "Trip to Jeju", "Tax forms")
+    ]
+    cut_off = json.dumps([{"title": "Empty"}, 7, *chats, chats[0]]).encode()[:-200]
+    older = [claude_conversation("Soup", [claude_message("m", "human", "Hi", 0)])]
+    exports = {"data-2026-10-30.zip": older, "4f1c9e-2026-11-10.zip": cut_off}
+    for name, conversations in exports.items():
+        (folder / name).write_bytes(zipped({"conversations.json": conversations}))
+        saved = datetime.fromisoformat(f"{name[-14:-4]}T03:00Z").timestamp()
+        os.utime(folder / name, (saved, saved))
+
+
 @asynccontextmanager
 async def scene_shown(scene, stub, core, size):
     stub.models += ["large", "small"]
@@ -84,6 +111,7 @@ async def scene_shown(scene, stub, core, size):
     places = {"room": await import_rows(core, rows, "Game room 모험")}
     places["branch"] = await core.branches.create(places["room"], title="Try the north road")
     await core.branches.relay(places["branch"], "북쪽 길은 봄에 잠긴다.")
+    download_exports()
     start, keys, arrived = SCENES[scene]
     async with window(core, places[start], size=size) as app:
         for key in keys:

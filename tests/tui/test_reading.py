@@ -171,7 +171,7 @@ async def test_an_exports_name_follows_its_segment_until_another_is_typed(
     reply = {"role": "assistant", "content": "Yes", "reasoning": "Hmm", "created_at": "2026-11-09"}
     async with window(core, await import_rows(core, [reply], "모험: part/2")) as app:
         await app.press("tab", "x", "down", "down", "tab", "tab", "f5", "enter")
-        await app.press("x", "ctrl+u", *"mine.md", "pagedown", "enter")
+        await app.press("x", "down", *"mine.md", "pagedown", "enter")
         await app.press("x", "ctrl+u", ".", "/", "tab", "pagedown", "enter")
     assert {file.name: "Hmm" in file.read_text() for file in folder.iterdir()} == {
         "모험-part-2-day-2026-11-09.html": False,

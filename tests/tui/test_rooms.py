@@ -1,4 +1,4 @@
-"""The rooms screen, importing, and what holds on every screen."""
+"""The rooms screen, and what holds on every screen."""
 
 import asyncio
 
@@ -80,18 +80,6 @@ async def test_a_new_chat_is_named_by_its_first_message_and_can_be_made_a_room(c
         await app.until(lambda: "ROOM  Soup recipes" in app.header)
         await app.press("ctrl+n", *"Garden", "enter")
         await app.until(lambda: "ROOM  Garden" in app.header)
-
-
-async def test_the_import_dialog_completes_names_and_reports(core, tmp_path):
-    (tmp_path / "old talk.jsonl").write_text('{"role": "user", "content": "From before"}\n')
-    (tmp_path / "bad.jsonl").write_text('{"role": "wizard", "content": ""}\n')
-    async with window(core, await core.conversations.create("R")) as app:
-        await app.press("f7", *f"'{tmp_path}/bad.jsonl'", "enter")
-        await app.sees("wizard")
-        await app.press("ctrl+u", *f"{tmp_path}/ol", "tab", "enter")
-        await app.sees("Imported 1 message in 1 conversation.", "enter Open")
-        await app.press("enter")
-        await app.sees("From before")
 
 
 async def test_the_theme_is_remembered(core, home):

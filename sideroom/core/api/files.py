@@ -1,15 +1,26 @@
 """`core.files`"""
 
+import asyncio
 from pathlib import Path
 
 from sideroom.core.api.services import ApiSection
 from sideroom.core.domain.events import Kind
 from sideroom.core.domain.exports import Exported, Labels, ToFile, Write
-from sideroom.core.domain.imports import ImportReport
+from sideroom.core.domain.imports import Download, ImportReport
 
 
 class Files(ApiSection):
     """Bringing conversations in, and writing them out."""
+
+    async def downloads(self) -> list[Download]:
+        """What the downloads folder has that looks like an export, the newest first."""
+
+        def find() -> list[Download]:
+            from sideroom.core.importers.downloads import find_downloads
+
+            return find_downloads()
+
+        return await asyncio.to_thread(find)
 
     async def import_file(
         self, path: Path, title: str | None = None, kind: Kind | None = None, copy: bool = False

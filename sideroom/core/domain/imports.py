@@ -1,6 +1,7 @@
-"""What an import reports."""
+"""What can be imported, and what an import reports."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 Outcome = Literal[
@@ -10,6 +11,17 @@ Outcome = Literal[
     "continued",  # the file has more, but the user has written in it here, so it was left alone
     "branched",  # both computers added rows, so the other one's are now a branch
 ]
+
+
+Maker = Literal["ChatGPT", "Claude.ai", "Claude Code", "pi", "SillyTavern", "Sideroom"]
+
+
+class Download(NamedTuple):
+    """A file or a folder that looks like something to import."""
+
+    path: Path
+    maker: Maker | None  # None if it does not show, as in a plain list of messages
+    saved_at: str
 
 
 class Skipped(StrEnum):

@@ -67,7 +67,7 @@ def _conversations(path: Path, context: ImportContext) -> Iterator[SourceConvers
         raise BadFileError(f"{one_line(path.name)} is a pipe or a device. Save it to a file first.")
     with path.open("rb", buffering=1 << 16) as file:
         try:
-            reader = _recognise(file)
+            reader = recognise(file)
         except ValueError as error:
             raise BadFileError(f"{one_line(path.name)}{error}.") from None
         if reader:
@@ -75,7 +75,7 @@ def _conversations(path: Path, context: ImportContext) -> Iterator[SourceConvers
             yield from import_module(f"{__package__}.formats.{reader}").read(file, path, context)
 
 
-def _recognise(file: IO[bytes]) -> str | None:
+def recognise(file: IO[bytes]) -> str | None:
     """The name of the module that reads this file, or None if the file is blank."""
     head = file.read(HEAD_BYTES).removeprefix(BOM_UTF8)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):

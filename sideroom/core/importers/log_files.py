@@ -66,7 +66,7 @@ def find_logs(path: Path, context: ImportContext) -> list[LogFile]:
         if path.is_dir():
             folder = path / "logs" if (path / "logs").is_dir() else path
             paths = sorted(each for each in folder.glob("*.jsonl") if not each.name.startswith("."))
-        logs = [_scanned(each, context) for each in paths if each.is_file() and _is_log(each)]
+        logs = [_scanned(each, context) for each in paths if each.is_file() and is_log(each)]
     except OSError as error:
         raise BadFileError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except RefusedLogError as error:
@@ -87,7 +87,7 @@ def settings_history(lines: Iterable[bytes]) -> dict[str, list[Any]]:
     return history
 
 
-def _is_log(path: Path) -> bool:
+def is_log(path: Path) -> bool:
     with path.open("rb") as file:
         starts = iter(lambda: file.readline(HEAD_BYTES), b"")
         filled = (line for line in starts if not line.isspace())

@@ -106,6 +106,8 @@ class Action(Enum):
     FORMAT = Spec(Topic.DIALOGS, "tab", "Change the export's format", "Format")
     REASONING = Spec(Topic.DIALOGS, "f5", "Export the reasoning, or leave it out", "Reasoning")
     COMPLETE = Spec(Topic.DIALOGS, "tab", "Complete the file's name", "Complete")
+    REPORT = Spec(Topic.DIALOGS, "tab", "Read the import's whole report, or the list", "Report")
+    IMPORT_COPIES = Spec(Topic.DIALOGS, "f5", "Import what was left alone as copies", "Copies")
     MAKE_DEFAULT = Spec(Topic.DIALOGS, "f6", "Make this model the default", "Make default")
     CLOSE = Spec(Topic.DIALOGS, "escape", "Close", "Close")
 

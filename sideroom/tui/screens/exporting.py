@@ -70,7 +70,10 @@ class ExportDialog(Dialog[str]):
         """The name follows the segment, unless the user has typed another."""
         old, self._stem = self._stem, self._stem_for(self._segments[self._choices.index])
         if old != self._stem and old in self._path.value:
+            was_selected = self._path.selected_text == self._path.value
             self._path.set_value(self._path.value.replace(old, self._stem))
+            if was_selected:  # typing still replaces it
+                self._path.select_all()
 
     def _next_format(self) -> None:
         name = self._path.value.strip()

@@ -1,49 +1,67 @@
-"""Picks a file, imports it, and shows the report."""
+"""Picks a file, or an export in the downloads folder, and imports it."""
 
 import asyncio
 from collections.abc import Iterable
-from functools import partial
 
 from textual.widget import Widget
 from textual.widgets import Static
 
+from sideroom.core.domain.imports import Download
+from sideroom.core.domain.text import one_line, storable
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.paths import completions, typed_path
 from sideroom.tui.screens.dialog import Dialog
-from sideroom.tui.widgets.bar import MUTED, plain
+from sideroom.tui.screens.imported import import_and_list
+from sideroom.tui.widgets.bar import MUTED, BarLine, Part, plain
+from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.line_field import LineField
-from sideroom.wording.conversations import import_outcome
+from sideroom.wording.conversations import moment
 
 NAMES_TO_OFFER = 12
+DOWNLOADS_SHOWN = 6
 
 _FORMATS = (
     "\nAn export from ChatGPT or Claude.ai (the zip, its folder or the JSON file), a Claude Code "
-    "or pi transcript, a SillyTavern chat, or plain JSONL."
+    "or pi transcript, a SillyTavern chat, messages in JSON or JSONL, or Sideroom's own logs from "
+    "another computer."
 )
 
 
-class ImportDialog(Dialog[str]):
-    """Answers with the first conversation that came in."""
-
+class ImportDialog(Dialog[None]):
     def __init__(self) -> None:
         super().__init__("Import")
         self._path = LineField(placeholder="A file's path, or drop the file here")
-        self._first: str | None = None
+        self._downloads: list[Download] = []
+        self._heading = Static(plain("In your downloads folder", "bold"))
+        self._choices = Choices(self._draw)
 
     def body(self) -> Iterable[Widget]:
-        return (Static(plain(_FORMATS, MUTED)), self._path)
+        self.field_changed()
+        return (Static(plain(_FORMATS, MUTED)), self._path, self._heading, self._choices)
+
+    def on_mount(self) -> None:
+        self.tasks.start(self._find_downloads())
 
     def handlers(self) -> Iterable[Handler]:
         yield from super().handlers()
-        if self._first:
-            yield Handler(Action.ACCEPT, partial(self.answer, self._first), hint="Open")
-        else:
-            yield Handler(Action.ACCEPT, self._import, hint="Import")
-            yield Handler(Action.COMPLETE, self._complete)
+        yield from self._choices.handlers()
+        yield Handler(Action.ACCEPT, self._accept, hint="Import")
+        yield Handler(Action.COMPLETE, self._complete)
+
+    async def _find_downloads(self) -> None:
+        self._downloads = await self.core.files.downloads()
+        self._choices.styles.height = min(len(self._downloads), DOWNLOADS_SHOWN)
+        self.field_changed()
 
     def field_changed(self) -> None:
-        self._first = None
-        self.show_footer()
+        """A typed path takes the list's place, so that enter can mean only one file."""
+        offered = [] if self._path.value.strip() else self._downloads
+        self._choices.show(offered)
+        self._heading.display = self._choices.display = bool(offered)
+
+    def _draw(self, found: Download) -> list[BarLine]:
+        facts = " · ".join(filter(None, [found.maker, moment(found.saved_at, self.zone)]))
+        return [BarLine([Part(one_line(storable(found.path.name)))], [Part(f" {facts}", MUTED)])]
 
     async def _complete(self) -> None:
         completed, names = await asyncio.to_thread(completions, self._path.value)
@@ -51,11 +69,11 @@ class ImportDialog(Dialog[str]):
             self.say("No file starts like that.")
             return
         self._path.set_value(completed)
+        self.field_changed()
         offered = [*names[:NAMES_TO_OFFER], "…"] if len(names) > NAMES_TO_OFFER else names
         self.say("  ".join(offered) if len(names) > 1 else "")
 
-    async def _import(self) -> None:
+    async def _accept(self) -> None:
         self.say("")
-        report = await self.core.files.import_file(typed_path(self._path.value))
-        self._first = report.conversations[0].conversation
-        self.say("\n".join(import_outcome(report)), "")
+        found = self._choices.current
+        await import_and_list(self, found.path if found else typed_path(self._path.value))

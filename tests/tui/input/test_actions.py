@@ -89,14 +89,15 @@ EFFECTS = {
     A.FORMAT: ("export", [], ".jsonl"),
     A.REASONING: ("export", [], "Without the reasoning"),
     A.COMPLETE: ("import", [*"ho"], "│ home/"),
+    A.REPORT: ("imported", [], "-Trip to Jeju"),
     A.MAKE_DEFAULT: ("models", [*"large"], "Make it the default?"),
     A.CLOSE: ("help", [], "-never ends"),
     A.THEME: ("room", ["tab"], "sideroom-light"),
     A.PALETTE: ("room", [], "Type to narrow"),
     A.HELP: ("room", [], "never ends"),
 }
-# These need more than a scene, and have tests of their own below.
-OTHERS = {A.STOP, A.CATCH_UP, A.COPY_SELECTION, A.QUIT}
+# These need more than a scene, and have tests of their own.
+OTHERS = {A.IMPORT_COPIES, A.STOP, A.CATCH_UP, A.COPY_SELECTION, A.QUIT}
 
 
 async def press_key_of(app, action):

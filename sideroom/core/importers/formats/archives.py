@@ -20,7 +20,7 @@ from sideroom.core.importers.parsing.json_text import HEAD_BYTES
 from sideroom.core.importers.parsing.limits import MAX_ARCHIVE_DEPTH, MAX_UNPACKED_BYTES, size_name
 from sideroom.core.importers.parsing.types import ImportContext, SourceConversation
 
-_CONVERSATIONS = re.compile(r"(^|/)conversations(-\d+)?\.json$", re.IGNORECASE)
+CONVERSATIONS = re.compile(r"(^|/)conversations(-\d+)?\.json$", re.IGNORECASE)
 _OTHER_TEXT = re.compile(
     r"(^|/)(projects|group_chats|(projects|design_chats|textdocs)/[^/]+)\.json$", re.IGNORECASE
 )
@@ -30,7 +30,7 @@ _NOT_READ = {
     Skipped.SCHEDULED_TASKS: re.compile(r"(^|/)claude_code_cloud/."),
 }
 _EXPORT_KEY = re.compile(rb'"(mapping|chat_messages|conversations|messages)"\s*:\s*[\[{]')
-_ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
+ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 _FOLDER_DEPTH = 3  # enough for download/projects-000/projects/ID.json
 
 
@@ -80,7 +80,7 @@ def _read_member(member: _Member, context: ImportContext) -> Iterator[SourceConv
     try:
         with member.open() as file:
             yield from read_export(file, member.name, context)
-    except _ZIP_ERRORS as error:
+    except ZIP_ERRORS as error:
         raise BadFileError(_damage(member.name, error)) from None
 
 
@@ -99,13 +99,15 @@ class _OpenArchives(ExitStack):
             archive = self.enter_context(ZipFile(file))
             members = [
                 _Member(
-                    info.filename.replace("\\", "/"), info.file_size, partial(_open, archive, info)
+                    info.filename.replace("\\", "/"),
+                    info.file_size,
+                    partial(open_member, archive, info),
                 )
                 for info in sorted(archive.infolist(), key=lambda info: info.filename)
                 if not info.is_dir()
             ]
             return self.exports(members, depth)
-        except _ZIP_ERRORS as error:
+        except ZIP_ERRORS as error:
             self._context.errors.append(_damage(name, error))
             return []
 
@@ -114,7 +116,7 @@ class _OpenArchives(ExitStack):
         members = [member for member in members if not member.name.startswith("._")]  # macOS's
         other_text = [member for member in members if _OTHER_TEXT.search(member.path)]
         members = [member for member in members if not _OTHER_TEXT.search(member.path)]
-        found = [member for member in members if _CONVERSATIONS.search(member.path)]
+        found = [member for member in members if CONVERSATIONS.search(member.path)]
         found = found or list(filter(_looks_like_export, members))
         zips = [] if found else [each for each in members if each.name.lower().endswith(".zip")]
         found += other_text
@@ -148,7 +150,7 @@ def _looks_like_export(member: _Member) -> bool:
         return bool(_EXPORT_KEY.search(file.read(HEAD_BYTES)))
 
 
-def _open(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
+def open_member(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
     name = one_line(info.filename)
     if info.flag_bits & 1:
         raise BadFileError(f"{name} is locked with a password. Unzip it, and import the folder.")
