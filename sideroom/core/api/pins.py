@@ -16,10 +16,6 @@ class Pins(ApiSection):
         """Add a pin, or give the one that has this text already."""
         return await self._store.call(pins.add, conversation, text)
 
-    async def pin_row(self, conversation: str, row: str) -> Pin:
-        """Pin a copy of a row's text."""
-        return await self._store.call(pins.add_row, conversation, row)
-
     async def unpin(self, conversation: str, pin: Pin | int) -> Pin:
         """Remove a pin, as `pinned` gave it or by its number. The later ones move up."""
         return await self._store.call(pins.remove, conversation, pin)

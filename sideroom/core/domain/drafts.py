@@ -19,6 +19,7 @@ class Purpose(StrEnum):
     NOTICE = auto()
     SYSTEM_PROMPT = auto()
     CORRECTION = auto()
+    PIN = auto()
 
 
 class PastedText(Struct, frozen=True, forbid_unknown_fields=True):

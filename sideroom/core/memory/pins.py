@@ -1,6 +1,5 @@
 """Pins: texts that are sent with every request. They are a setting of the conversation."""
 
-from sideroom.core import conversation_ranges as ranges
 from sideroom.core.domain.conversations import Pin
 from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.events import SettingsChanged
@@ -25,11 +24,6 @@ def listing(store: Store, conversation: str) -> list[Pin]:
 def add(store: Store, conversation: str, text: str) -> Pin:
     with store.writing(conversation) as journal:
         return _add(journal, text)
-
-
-def add_row(store: Store, conversation: str, row: str) -> Pin:
-    with store.writing(conversation) as journal:
-        return _add(journal, ranges.row(journal, row).content)
 
 
 def _add(journal: Journal, text: str) -> Pin:

@@ -72,6 +72,9 @@ class Action(Enum):
 
     SUMMARY = Spec(Topic.CONVERSATION, "s", "Read the summary", "Summary")
     CORRECT = Spec(Topic.CONVERSATION, "e", "Correct the summary", "Correct")
+    PIN = Spec(Topic.CONVERSATION, "ctrl+s, *", "Pin this message, or a text")
+    PINS = Spec(Topic.CONVERSATION, "#", "Show the pins, or remove one")
+    RECALL = Spec(Topic.CONVERSATION, "~", "Choose what the model can recall")
     CATCH_UP = Spec(Topic.CONVERSATION, "f4", "Agree to a long catch-up")
     COMPACT = Spec(Topic.CONVERSATION, "f4", "Compact now")
     RENAME = Spec(Topic.CONVERSATION, "f2", "Rename")
@@ -109,6 +112,7 @@ class Action(Enum):
     REPORT = Spec(Topic.DIALOGS, "tab", "Read the import's whole report, or the list", "Report")
     IMPORT_COPIES = Spec(Topic.DIALOGS, "f5", "Import what was left alone as copies", "Copies")
     MAKE_DEFAULT = Spec(Topic.DIALOGS, "f6", "Make this model the default", "Make default")
+    UNPIN = Spec(Topic.DIALOGS, "f8, delete", "Remove this pin", "Remove")
     CLOSE = Spec(Topic.DIALOGS, "escape", "Close", "Close")
 
     THEME = Spec(Topic.APP, ",", "Change the theme")

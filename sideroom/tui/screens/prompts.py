@@ -44,9 +44,11 @@ class TextPrompt(Dialog[None]):
         use: Callable[[Draft], Awaitable[object]],
         original: Draft,
         placeholder: str = "",
+        cursor_at: int = 0,
     ) -> None:
         super().__init__(title)
         self._use = use
+        self._cursor_at = cursor_at
         self._original = original
         self._drafts = self.workspace.current.drafts
         self._editor = TextField(self._draft.text, placeholder)
@@ -64,6 +66,10 @@ class TextPrompt(Dialog[None]):
         if self._changes:
             self.say("You left this text unsaved earlier.")
         yield self._editor
+
+    def on_mount(self) -> None:
+        before = self._editor.value[: self._cursor_at].split("\n")
+        self._editor.move_cursor((len(before) - 1, len(before[-1])))
 
     def handlers(self) -> Iterable[Handler]:
         for handler in super().handlers():

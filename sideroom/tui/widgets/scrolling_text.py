@@ -12,7 +12,12 @@ from sideroom.tui.input.actions import Action, Handler
 
 class ScrollingText(VerticalScroll, can_focus=False):
     def __init__(self, text: Content) -> None:
-        super().__init__(Static(text))
+        self._text = Static(text)
+        super().__init__(self._text)
+
+    def show(self, text: Content) -> None:
+        self._text.update(text)
+        self.scroll_home(animate=False, immediate=True)
 
     def handlers(self) -> Iterable[Handler]:
         page, whole = self.size.height, self.virtual_size.height

@@ -23,7 +23,7 @@ def test_a_pin_is_sent_in_every_turn_until_it_is_removed(home, stub, app, room, 
     use_model(home, stub, 4096, provider)
     app.change(room, system="Be brief.")
     app.pin(room, "반말로 해 줘")
-    app.pin_row(room, app.ids(room)["a1"])
+    app.pin(room, "a1")
     app.compact(room, 0, "S")
     app.say(room, "u3")
     sent = prompt_text(stub.requests[-1])

@@ -14,6 +14,7 @@ from sideroom.tui.screens.conversation.copying import CopyingController
 from sideroom.tui.screens.conversation.hits import HitsController
 from sideroom.tui.screens.conversation.managing import ManagingController
 from sideroom.tui.screens.conversation.recalling import RecallingController
+from sideroom.tui.screens.conversation.remembering import RememberingController
 from sideroom.tui.screens.conversation.usage import UsageController
 from sideroom.tui.screens.conversation.view import ConversationView
 from sideroom.tui.screens.conversation.writing import WritingController
@@ -45,6 +46,7 @@ class ConversationScreen(ConversationView):
             self._recalling,
             CopyingController(self),
             ManagingController(self),
+            RememberingController(self),
             UsageController(self),
             WritingController(self),
         )
