@@ -12,6 +12,8 @@ _ACTIVITIES = {
     Activity.COMPACTING: "Compacting",
     Activity.DRAFTING: "Drafting",
     Activity.STARTING_SERVER: "Starting “{}”",
+    Activity.ASKING: "Waiting for your answer about “{}”",
+    Activity.CALLING: "Running “{}”",
 }
 _WAITS = {
     Wait.REPLY: "Waiting for another window's reply",

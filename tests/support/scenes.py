@@ -15,6 +15,7 @@ from tests.support.foreign_files import (
 )
 from tests.support.rows import import_rows
 from tests.support.stub_server import Reply
+from tests.support.tools import OwnServer, calling
 from tests.support.window import window
 
 PLAN = """\
@@ -83,6 +84,8 @@ SCENES = {
     "jump": ("room", ["tab", "g", *"11월 9일"], "Jump to a date"),
     "branches": ("room", ["tab", "w"], "0 own"),
     "themes": ("room", ["tab", ","], "sideroom-light"),
+    "tools": ("room", ["tab", "!", "enter"], "12 tools"),
+    "call_question": ("branch", [*"몇 시야?", "enter"], "more below"),
     "usage": ("room", ["tab", "$"], "Today"),
     "effort": ("room", ["tab", "f"], "in use"),
     "models": ("room", ["f3"], "large"),
@@ -110,15 +113,22 @@ def download_exports():
 @asynccontextmanager
 async def scene_shown(scene, stub, core, size):
     stub.models += ["large", "small"]
+    if scene in ("tools", "call_question"):
+        OwnServer(core.home.settings)
+    if scene == "call_question":
+        stub.script(calling("echo", text="서울의 지금 시각\n" * 20, before="알아볼게요."))
     stub.script(Reply("그러면 배를", finish="refusal"))
     rows = [{"role": r, "content": c, "created_at": f"2026-11-{t}:00Z"} for r, c, t in ROWS]
     places = {"room": await import_rows(core, rows, "Game room 모험")}
     places["branch"] = await core.branches.create(places["room"], title="Try the north road")
     await core.branches.relay(places["branch"], "북쪽 길은 봄에 잠긴다.")
     download_exports()
+    if scene == "call_question":
+        await core.tools.switch(places["branch"], ["own"])
     start, keys, arrived = SCENES[scene]
     async with window(core, places[start], size=size) as app:
         for key in keys:
             await (app.press(key) if key else app.rests())
         await app.sees(arrived)
+        await app.until(lambda: all(each.is_answerable for each in app.call_panels))
         yield app

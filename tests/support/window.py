@@ -43,6 +43,10 @@ class Window:
     def draft(self):
         return self.app.main.composer.value
 
+    @property
+    def call_panels(self):
+        return [each for each in self.app.main.query("CallPanel") if each.display]
+
     async def _send(self, messages, wait=True):
         """All at once, as in a burst. Then wait until the app has dealt with the last."""
         done = asyncio.Event()
@@ -99,6 +103,8 @@ class Window:
         workspace = self.app.workspace
 
         def is_endless(task):
+            if workspace.current.turns.call_question and task is workspace.current.turns._turn.task:
+                return True
             return task.future.get_coro().__name__ in ("follow", "_follow")
 
         def is_resting():

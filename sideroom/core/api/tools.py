@@ -18,7 +18,11 @@ class Tools(ApiSection):
     async def listing(self, servers: Iterable[str] = ()) -> list[ServerListing]:
         """Start these servers, or all, and ask for their tools."""
         names = self.checked(servers) or self.servers()
-        return await asyncio.gather(*map(self._services.servers.listing, names))
+        return await asyncio.gather(*map(self.listing_of, names))
+
+    async def listing_of(self, server: str) -> ServerListing:
+        """Start one. Whatever is wrong with it, or with its name, is the listing's error."""
+        return await self._services.servers.listing(server)
 
     def checked(self, servers: Iterable[str]) -> list[str]:
         """The names as `mcp.json` spells them. Raises if it lacks one."""
@@ -28,6 +32,11 @@ class Tools(ApiSection):
     async def switch(self, conversation: str, servers: Iterable[str]) -> None:
         """Have just these servers on in the conversation."""
         await self._store.call(lifecycle.set_tools, conversation, self.checked(servers))
+
+    async def switch_one(self, conversation: str, server: str, *, is_on: bool) -> None:
+        """The others stay as they are. One that `mcp.json` has lost can still be switched off."""
+        name = self._services.servers.config().name_of(server) if is_on else server
+        await self._store.call(lifecycle.switch_server, conversation, name, is_on=is_on)
 
     async def allowed(self, conversation: str) -> list[ToolName]:
         """The tools that run there without a question."""

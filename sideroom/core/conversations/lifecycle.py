@@ -80,6 +80,12 @@ def set_tools(store: Store, conversation: str, servers: list[str]) -> None:
         _commit_if_new(journal, SettingsChanged(tools=servers))
 
 
+def switch_server(store: Store, conversation: str, server: str, *, is_on: bool) -> None:
+    with store.writing(conversation) as journal:
+        others = [each for each in journal.entry.tools if each != server]
+        _commit_if_new(journal, SettingsChanged(tools=sorted(others + [server] * is_on)))
+
+
 def change_states(store: Store, states: Mapping[str, State]) -> None:
     """As one step, and none if any is refused."""
     for conversation, state in states.items():

@@ -20,6 +20,8 @@ class Activity(StrEnum):
     COMPACTING = auto()
     DRAFTING = auto()
     STARTING_SERVER = auto()
+    ASKING = auto()  # the user, about a tool call
+    CALLING = auto()
 
 
 class Wait(StrEnum):

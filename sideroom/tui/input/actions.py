@@ -12,6 +12,7 @@ class Topic(Enum):
     BRANCHES = "Branches"
     READING = "Reading"
     CONVERSATION = "The conversation"
+    TOOLS = "Tools"
     ROOMS = "Rooms"
     DIALOGS = "Dialogs"
     APP = "The app"
@@ -87,6 +88,11 @@ class Action(Enum):
     EXPORT = Spec(Topic.CONVERSATION, "x", "Export a segment")
     TRANSFER = Spec(Topic.CONVERSATION, "v", "Copy the context for another assistant")
     MAKE_ROOM = Spec(Topic.CONVERSATION, "f6", "Make this chat a room")
+
+    TOOLS = Spec(Topic.TOOLS, "!", "Switch tools on or off")
+    ALLOW_ONCE = Spec(Topic.TOOLS, "ctrl+y", "Run the tool call, once")
+    ALLOW_ALWAYS = Spec(Topic.TOOLS, "f10", "Always run this tool here")
+    DECLINE = Spec(Topic.TOOLS, "ctrl+n", "Do not run the tool call")
 
     ROOMS = Spec(Topic.ROOMS, "ctrl+l", "Rooms", "Rooms")
     OPEN = Spec(Topic.ROOMS, "enter", "Open", "Open")

@@ -5,27 +5,48 @@ from collections.abc import Callable
 
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.errors import QuestionWithdrawnError
-from sideroom.core.domain.progress import Listener, Progress, Wait
+from sideroom.core.domain.progress import Activity, Listener, Progress, Wait
 from sideroom.core.domain.spending import CatchUp
+from sideroom.core.domain.text import one_line
+from sideroom.core.domain.tools import CallQuestion, Permission
 from sideroom.tui.state.tasks import Task
 
 
 class ModelCall(Listener):
-    """The user says yes with `agree`, and no by stopping `task`."""
+    """The user says yes to a catch-up with `agree`, and no by stopping `task`."""
 
     task: Task  # set by whoever starts the call
 
     def __init__(self, core: Sideroom, conversation: str, on_change: Callable[[], None]) -> None:
         self.status: Progress | None = None
         self.question: CatchUp | None = None
+        self.call_question: CallQuestion | None = None
         self._core = core
         self._conversation = conversation
         self._on_change = on_change
         self._agreed = asyncio.Event()
+        self._permission: asyncio.Future[Permission] | None = None
 
     def agree(self) -> None:
         self._agreed.set()
         self._set_question(None)
+
+    def answer_call(self, permission: Permission) -> None:
+        if self._permission and not self._permission.done():
+            self._permission.set_result(permission)
+
+    def permission(self, question: CallQuestion) -> None:
+        return None
+
+    async def ask_permission(self, question: CallQuestion) -> Permission:
+        self._permission = asyncio.get_running_loop().create_future()
+        self.call_question, tool = question, one_line(question.tool.name, 40)
+        self._set_status(Progress(Activity.ASKING, subject=tool))
+        try:
+            return await self._permission
+        finally:
+            self.call_question = None
+            self._set_status(None)
 
     def waiting(self, reason: Wait) -> None:
         self._set_status(Progress(reason))

@@ -11,6 +11,7 @@ class Outcome(Enum):
     REPLY_FLAWED = auto()  # as when it was cut off
     PROMPT_CUT = auto()  # by the server. The turn compacts, and asks again by itself
     QUESTION_WITHDRAWN = auto()  # another process went on while the user was being asked
+    CALL_QUESTION = auto()  # a reply waits until the user answers about a tool call
     COMPACTED = auto()
     NOT_COMPACTED = auto()
     DRAFT_NOT_SAVED = auto()

@@ -8,9 +8,11 @@ from sideroom.core.domain.errors import (
     QuestionWithdrawnError,
     SideroomError,
 )
-from sideroom.core.domain.progress import Progress
+from sideroom.core.domain.progress import Activity, Progress
 from sideroom.core.domain.rows import LiveReply
 from sideroom.core.domain.spending import CatchUp
+from sideroom.core.domain.text import one_line
+from sideroom.core.domain.tools import CallQuestion, Permission
 from sideroom.tui.state.drafts import ConversationDrafts
 from sideroom.tui.state.model_calls import ModelCall
 from sideroom.tui.state.reports import Outcome, Report
@@ -55,6 +57,10 @@ class TurnRunner:
         return next((call.question for call in self._calls if call.question), None)
 
     @property
+    def call_question(self) -> CallQuestion | None:
+        return self._turn.call_question if self._turn else None
+
+    @property
     def status(self) -> Progress | None:
         """Why the work waits, or how far a compaction is."""
         return self._tasks.progress or next((c.status for c in self._calls if c.status), None)
@@ -85,6 +91,10 @@ class TurnRunner:
     def agree(self) -> None:
         for call in self._calls:
             call.agree()
+
+    def answer_call(self, permission: Permission) -> None:
+        if self._turn:
+            self._turn.answer_call(permission)
 
     async def stop(self, *, everything: bool = False) -> None:
         """While a reply's text is arriving, a compaction beside it goes on unless `everything`."""
@@ -180,6 +190,13 @@ class _TurnCall(ModelCall):
         if self.status:  # the wait or the compaction before the reply is over
             self._set_status(None)
             self._runner.wrote.emit()
+        if reply.has_open_call:
+            tool = one_line(str(reply.tool_uses[-1].get("name")), 40)
+            self._set_status(Progress(Activity.CALLING, subject=tool))
+
+    async def ask_permission(self, question: CallQuestion) -> Permission:
+        self._runner.reported.emit(Report(Outcome.CALL_QUESTION))
+        return await super().ask_permission(question)
 
     def warn(self, problem: SideroomError) -> None:
         is_cut = isinstance(problem, PromptCutError)

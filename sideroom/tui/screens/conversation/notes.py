@@ -5,6 +5,7 @@ from typing import assert_never
 from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.spending import CatchUp
+from sideroom.core.domain.text import one_line
 from sideroom.tui.input.actions import Action
 from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.state.reports import Outcome, Report
@@ -26,6 +27,8 @@ def for_report(report: Report) -> Note:
             return Note(cause, again, is_warning=True)
         case Outcome.PROMPT_CUT:
             return Note(cause, is_warning=True)
+        case Outcome.CALL_QUESTION:
+            return Note("The model asks to run a tool. Open that conversation to answer.")
         case Outcome.COMPACTED:
             return Note("Compacted. Nothing was deleted.")
         case Outcome.NOT_COMPACTED:
@@ -77,4 +80,6 @@ def status_of(session: ConversationSession) -> str:
         states.append(f"{queued} queued")
     if session.drafts.autosave.error:
         states.append("draft not saved")
+    if servers := session.conversation.tools:
+        states.append(f"tools: {one_line(', '.join(servers), 30)}")
     return " · ".join(states)

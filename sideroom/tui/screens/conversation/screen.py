@@ -15,6 +15,7 @@ from sideroom.tui.screens.conversation.hits import HitsController
 from sideroom.tui.screens.conversation.managing import ManagingController
 from sideroom.tui.screens.conversation.recalling import RecallingController
 from sideroom.tui.screens.conversation.remembering import RememberingController
+from sideroom.tui.screens.conversation.tools import ToolsController
 from sideroom.tui.screens.conversation.usage import UsageController
 from sideroom.tui.screens.conversation.view import ConversationView
 from sideroom.tui.screens.conversation.writing import WritingController
@@ -39,6 +40,8 @@ class ConversationScreen(ConversationView):
         self._browsing = BrowsingController(self)
         self._hits = HitsController(self)
         self._recalling = RecallingController(self)
+        tools = ToolsController(self)
+        self.subscribe(self.state_shown, tools.show_question)
         self._controllers = (
             self._branching,
             self._browsing,
@@ -49,6 +52,7 @@ class ConversationScreen(ConversationView):
             RememberingController(self),
             UsageController(self),
             WritingController(self),
+            tools,  # last, since its question takes the paging keys
         )
 
     def handlers(self) -> Iterable[Handler]:

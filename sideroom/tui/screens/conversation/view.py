@@ -15,6 +15,7 @@ from sideroom.tui.screens.conversation.banner import Banner
 from sideroom.tui.screens.conversation.transcript import SessionTranscript
 from sideroom.tui.state.reports import Outcome, Report
 from sideroom.tui.state.session import ConversationSession
+from sideroom.tui.state.signals import Signal
 from sideroom.tui.state.views import ViewMode
 from sideroom.tui.transcript.widget import Transcript
 from sideroom.tui.widgets.bar import Bar, plain
@@ -31,6 +32,7 @@ class ConversationView(ActionScreen[None]):
         )
         self.banner = Banner(self.app.keymap)
         self.composer = Composer()
+        self.state_shown = Signal[[]]()
         self._header = Bar(id="header")
         self._transcript_notes = ("", "")
         self._while_open = ExitStack()  # closed when another conversation is opened
@@ -143,6 +145,7 @@ class ConversationView(ActionScreen[None]):
         self.banner.ask(notes.for_question(question) if question else None)
         self._show_composer_border()
         self._show_guidance()
+        self.state_shown.emit()
         self.show_footer()
 
     def _show_composer_border(self) -> None:
@@ -180,6 +183,8 @@ class ConversationView(ActionScreen[None]):
         severity: SeverityLevel = "error" if note.is_warning else "information"
         if session is not self.session:
             self.app.toast(f"In “{session.conversation.title}”: {note.text}", severity)
+        elif report.outcome is Outcome.CALL_QUESTION:
+            return  # the question itself is shown
         elif report.outcome in (Outcome.COMPACTED, Outcome.DRAFT_NOT_SAVED):
             self.app.toast(note.text, severity)
         elif not (report.outcome is Outcome.UNREADABLE and self.banner.message):  # sent each second
