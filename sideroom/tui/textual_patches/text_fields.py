@@ -22,6 +22,7 @@ class PatchedTextArea(TextArea):
 
     _restyled = True
     _typing = False
+    _wrapped: tuple[object, int] | None = None
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """TextArea works its colours out again for every paint."""
@@ -32,6 +33,14 @@ class PatchedTextArea(TextArea):
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._restyled = True
+
+    def _rewrap_and_refresh_virtual_size(self) -> None:
+        """TextArea wraps all of its text again at each layout, though an edit keeps it wrapped."""
+        if self._wrapped == (wanted := (self.wrapped_document, self.wrap_width)):
+            self._refresh_size()
+        else:
+            self._wrapped = wanted
+            super()._rewrap_and_refresh_virtual_size()
 
     def type_text(self, text: str) -> None:
         self._typing = True

@@ -16,6 +16,7 @@ from textual._text_area_theme import TextAreaTheme
 from textual.app import App
 from textual.binding import Binding
 from textual.css.stylesheet import Stylesheet
+from textual.document._wrapped_document import WrappedDocument
 from textual.geometry import Region
 from textual.screen import Screen
 from textual.strip import Strip
@@ -224,6 +225,17 @@ async def test_every_cell_of_a_grapheme_gives_that_grapheme():
         found = [pilot.app.screen.get_widget_and_offset_at(x, 0)[1] for x in range(5)]
     assert [(x // STRIDE, y) for x, y in found] == [(10, 7), (10, 7), (11, 7), (11, 7), (12, 7)]
     assert any(x % STRIDE for x, _ in found)
+
+
+@both_ways
+async def test_a_text_area_is_wrapped_again_only_at_another_width(patched, calls):
+    async with showing(field := (PatchedTextArea if patched else TextArea)("word " * 20)) as pilot:
+        await pilot.pause()
+        wraps, height = calls(WrappedDocument, "wrap"), field.wrapped_document.height
+        await pilot.resize_terminal(40, 20)
+        assert (wraps == []) == patched
+        await pilot.resize_terminal(20, 20)
+        assert field.wrapped_document.height > height
 
 
 @both_ways
