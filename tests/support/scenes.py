@@ -56,6 +56,7 @@ SCENES = {
     "record": ("room", ["tab", "h", "home"], "beginning of the record"),
     "summary": ("room", ["tab", "s"], "지금까지"),
     "correction": ("room", ["tab", "s", "e"], "Correct the summary"),
+    "contents": ("room", ["tab", "s", "g"], "› 지금까지"),
     "pinned": ("room", ["tab", "*"], "1 pin"),
     "new_pin": ("room", [*"존댓말로 해 줘.", "ctrl+s"], "Pin a text"),
     "pins": ("room", ["tab", "home", "*", "end", "*", "#", "down"], "2 pins, about"),

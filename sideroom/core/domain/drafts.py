@@ -32,6 +32,7 @@ class Draft(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     parts: tuple[str | PastedText, ...] = ()
     purpose: Purpose = Purpose.MESSAGE
     replaces: str | None = None  # the message that is being edited, or the summary being corrected
+    chapter: int | None = None  # of that summary. None corrects the whole
 
     @property
     def text(self) -> str:

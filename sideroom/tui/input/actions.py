@@ -52,6 +52,10 @@ class Action(Enum):
     RELAY_SOURCE = Spec(Topic.BRANCHES, "l", "Open this relay's source", "Source")
 
     LEAVE_SUMMARY = Spec(Topic.READING, "escape, s", "Close the summary", "Close")
+    CHAPTER_START = Spec(
+        Topic.READING, "enter", "Open the record where this chapter begins", "Messages"
+    )
+    CONTENTS = Spec(Topic.READING, "g", "Go to a chapter, or a heading in it", "Contents")
     TO_TRANSCRIPT = Spec(Topic.READING, "tab", "Go to the transcript", "Read")
     TO_COMPOSER = Spec(Topic.READING, "tab, escape, enter", "Go to the composer", "Write")
     PAGE_UP = Spec(Topic.READING, "pageup", "Page up, and on into the record")
@@ -72,7 +76,7 @@ class Action(Enum):
     COPY_CODE = Spec(Topic.READING, "c", "Copy a code block")
 
     SUMMARY = Spec(Topic.CONVERSATION, "s", "Read the summary", "Summary")
-    CORRECT = Spec(Topic.CONVERSATION, "e", "Correct the summary", "Correct")
+    CORRECT = Spec(Topic.CONVERSATION, "e", "Correct this chapter of the summary", "Correct")
     PIN = Spec(Topic.CONVERSATION, "ctrl+s, *", "Pin this message, or a text")
     PINS = Spec(Topic.CONVERSATION, "#", "Show the pins, or remove one")
     RECALL = Spec(Topic.CONVERSATION, "~", "Choose what the model can recall")

@@ -70,6 +70,8 @@ class TextPrompt(Dialog[None]):
     def on_mount(self) -> None:
         before = self._editor.value[: self._cursor_at].split("\n")
         self._editor.move_cursor((len(before) - 1, len(before[-1])))
+        if self._cursor_at:
+            self.call_after_refresh(self._editor.scroll_cursor_visible, center=True)
 
     def handlers(self) -> Iterable[Handler]:
         for handler in super().handlers():

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.drafts import Bookmark, ScrollPosition
-from sideroom.core.domain.errors import NotFoundError, SideroomError
+from sideroom.core.domain.errors import NotFoundError
 from sideroom.core.domain.matching import Marking
-from sideroom.core.domain.rows import Page
+from sideroom.core.domain.rows import Page, Row
 
 
 class ViewMode(StrEnum):
@@ -26,6 +26,7 @@ class LoadedView(NamedTuple):
     position: ScrollPosition | None = None
     cursor: str | None = None  # a row's id
     found: Marking | None = None  # what to highlight in the cursor's row
+    summary: Row | None = None  # the one whose chapters the page holds
 
 
 async def at_end(core: Sideroom, conversation: str, mode: ViewMode) -> LoadedView:
@@ -63,14 +64,6 @@ async def record_at(
         if row.id == view.cursor:
             return view._replace(position=(row.ordinal, line, cursor), cursor=None)
     return view
-
-
-async def summary(core: Sideroom, conversation: str) -> LoadedView:
-    row = await core.memory.summary(conversation)
-    if row is None:
-        raise SideroomError("There is no summary yet.")
-    page = Page([row], row.ordinal, row.ordinal, ViewMode.SUMMARY)
-    return LoadedView(ViewMode.SUMMARY, page, (row.ordinal, 0, row.id))
 
 
 def fetcher(

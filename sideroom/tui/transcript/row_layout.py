@@ -32,6 +32,7 @@ class RowLayout:
         self.names_model = False
         self._zone = zone
         self._is_folding_summary = fold_summary and row.role == "summary"
+        self._is_chapter = not fold_summary and row.role == "summary"  # its label has its dates
         self._text = Splitter(dialect_of(row.role))
         self._reasoning = Splitter("markdown")
         self._tool_uses = Splitter("typed")
@@ -54,7 +55,7 @@ class RowLayout:
 
     @property
     def when(self) -> datetime | None:
-        return None if self.live else self._local_time
+        return None if self.live or self._is_chapter else self._local_time
 
     @property
     def after_text(self) -> int:

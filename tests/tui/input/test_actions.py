@@ -39,6 +39,8 @@ EFFECTS = {
     A.BRANCHES: ("room", ["tab"], "Type to narrow"),
     A.RELAY_SOURCE: ("room", ["tab"], "⑂ BRANCH"),
     A.LEAVE_SUMMARY: ("summary", [], "-Summary ✕"),
+    A.CHAPTER_START: ("summary", [], "어디서 시작할까"),
+    A.CONTENTS: ("summary", [], "› 지금까지"),
     A.TO_TRANSCRIPT: ("room", [], "Letters are commands now"),
     A.TO_COMPOSER: ("room", ["tab"], "Write a message"),
     A.PAGE_UP: ("room", [], "-봄에 잠긴다"),

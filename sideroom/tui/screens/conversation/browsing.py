@@ -27,8 +27,7 @@ class BrowsingController(Controller):
         yield Handler(Action.LAST_ROW, transcript.go_to_end, has_rows)
         yield Handler(Action.FOLD, transcript.toggle_fold, is_reading and has_rows)
         yield Handler(Action.RECORD, self._toggle_record, has_rows)
-        yield Handler(Action.JUMP, self._jump, has_rows)
-        yield Handler(Action.SUMMARY, self._show_summary, self.here.compacted and not in_summary)
+        yield Handler(Action.JUMP, self._jump, has_rows and not in_summary)
         yield Handler(Action.LEAVE_SUMMARY, self._leave_summary, in_summary)
         yield Handler(Action.ROOMS, self._rooms)
 
@@ -40,8 +39,7 @@ class BrowsingController(Controller):
         core, here = self.core, self.here.id
         if self.view.mode is ViewMode.RECORD:
             self.workspace.show(await views.at_end(core, here, ViewMode.CURRENT))
-        elif self.in_summary:
-            summary = self.workspace.view.page.rows[0]
+        elif summary := self.workspace.view.summary:
             self.workspace.show(await views.at_row(core, here, ViewMode.RECORD, summary.id))
         elif position := self.view.transcript.position:
             await self._show_record_at(position)
@@ -57,9 +55,6 @@ class BrowsingController(Controller):
     async def _show_record_at(self, position: ScrollPosition) -> None:
         segment = self.workspace.view.page.segment
         self.workspace.show(await views.record_at(self.core, self.here.id, segment, position))
-
-    async def _show_summary(self) -> None:
-        self.workspace.show(await views.summary(self.core, self.here.id))
 
     async def _leave_summary(self) -> None:
         self.workspace.show(await views.at_bookmark(self.core, self.here.id, self.session.bookmark))

@@ -1,4 +1,4 @@
-"""A conversation's settings and summary, and what only rooms do."""
+"""A conversation's settings, and what only rooms do."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -6,8 +6,6 @@ from functools import partial
 from sideroom.core.domain.drafts import Draft, Purpose
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.controller import Controller
-from sideroom.tui.state import views
-from sideroom.tui.state.tasks import WaitListener
 
 
 class ManagingController(Controller):
@@ -16,7 +14,6 @@ class ManagingController(Controller):
         is_active, is_room = here.state == "active", here.kind == "room"
         can_compact = is_active and here.rows > 0 and not (turns.is_compacting or turns.question)
         yield Handler(Action.COMPACT, turns.compact, can_compact)
-        yield Handler(Action.CORRECT, self._correct_summary, is_active and self.in_summary)
         yield Handler(Action.RENAME, self._rename)
         yield Handler(Action.MODEL, self._pick_model)
         yield Handler(Action.SYSTEM_PROMPT, self._edit_system_prompt)
@@ -48,20 +45,6 @@ class ManagingController(Controller):
         original = Draft((self.here.system,), Purpose.SYSTEM_PROMPT)
         hint = "How the model should behave in this conversation"
         await self.view.ask(TextPrompt("System prompt", save, original, hint))
-
-    async def _correct_summary(self) -> None:
-        from sideroom.tui.screens.prompts import TextPrompt
-
-        async def save(draft: Draft) -> None:
-            if draft is not original:
-                listener = WaitListener()
-                await self.core.memory.correct_summary(here, draft.text, draft.replaces, listener)
-                self.workspace.show(await views.summary(self.core, here))
-
-        here = self.here.id
-        summary = (await views.summary(self.core, here)).page.rows[0]
-        original = Draft((summary.content,), Purpose.CORRECTION, replaces=summary.id)
-        await self.view.ask(TextPrompt("Correct the summary", save, original))
 
     async def _leave_notice(self) -> None:
         from sideroom.tui.screens.prompts import TextPrompt

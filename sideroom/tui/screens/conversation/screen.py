@@ -10,6 +10,7 @@ from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.input.queue import Keystroke
 from sideroom.tui.screens.conversation.branching import BranchingController
 from sideroom.tui.screens.conversation.browsing import BrowsingController
+from sideroom.tui.screens.conversation.chapters import ChaptersController
 from sideroom.tui.screens.conversation.copying import CopyingController
 from sideroom.tui.screens.conversation.hits import HitsController
 from sideroom.tui.screens.conversation.managing import ManagingController
@@ -48,6 +49,7 @@ class ConversationScreen(ConversationView):
             self._hits,
             self._recalling,
             CopyingController(self),
+            ChaptersController(self),  # after copying, since it has its own way to copy
             ManagingController(self),
             RememberingController(self),
             UsageController(self),

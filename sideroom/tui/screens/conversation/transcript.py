@@ -7,6 +7,7 @@ from sideroom.tui.state import views
 from sideroom.tui.state.session import ConversationSession
 from sideroom.tui.state.tasks import Task, Tasks
 from sideroom.tui.state.views import LoadedView, ViewMode
+from sideroom.tui.transcript.walker import WIDEST_TEXT, LineLocation
 from sideroom.tui.transcript.widget import Position, Transcript
 
 
@@ -18,6 +19,14 @@ class SessionTranscript(Transcript):
         self._key_to_end = end_key
         self._connections = ExitStack()
         self._reading: Task | None = None
+
+    @property
+    def top_line(self) -> LineLocation | None:
+        return self._view.visible[0].location if self._view.visible else None
+
+    @property
+    def text_width(self) -> int:
+        return min(self._view.walker.width, WIDEST_TEXT)
 
     def connect(self, session: ConversationSession, view: LoadedView) -> None:
         self.disconnect()

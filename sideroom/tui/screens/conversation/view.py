@@ -51,9 +51,9 @@ class ConversationView(ActionScreen[None]):
 
     @property
     def cursor(self) -> Row | None:
-        """The row under the cursor, which counts only while the cursor is drawn."""
-        is_drawn = self.is_reading or self.mode is ViewMode.SUMMARY
-        return self.transcript.cursor_row if is_drawn else None
+        """The summary that is shown, or the row under the cursor while the cursor is drawn."""
+        drawn = self.transcript.cursor_row if self.is_reading else None
+        return self.workspace.view.summary or drawn
 
     def focus_composer(self) -> None:
         self.set_focus(self.composer)
