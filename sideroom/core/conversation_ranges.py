@@ -5,7 +5,6 @@ filter, and reading a page of it costs the same in any record.
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date
 from typing import Any, NamedTuple
@@ -17,6 +16,7 @@ from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.events import Role
 from sideroom.core.domain.rows import TURN_ROLES, Page, Row
 from sideroom.core.domain.text import counted, one_line
+from sideroom.core.storage import queries
 from sideroom.core.storage.index import stored_rows
 from sideroom.core.storage.index.layout import Layout, Place
 from sideroom.core.storage.index.schema import DELIVERED, as_json, key_range
@@ -316,13 +316,7 @@ def page(view: View, range_: RowRange, start: int | None, *, backward: bool, lim
     last = next(read(view, range_, backward=True, limit=1), None)
     if not (first and last):
         return Page([], 0, -1, range_.key)
-    branches = Counter(
-        turn
-        for (turn,) in connection(view).execute(
-            "SELECT source_turn FROM conversations WHERE source_id = ? AND state = 'active'",
-            [view.entry.id],
-        )
-    )
+    branches = queries.branch_points(view)
     has_forks = view.entry.rows > place(view).depth + 1
     for number, each in enumerate(rows):
         if each.id in branches:

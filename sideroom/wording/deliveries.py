@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sideroom.core.domain.deliveries import Delivery
 from sideroom.core.domain.rows import relay_size
 from sideroom.core.domain.text import counted, one_line
-from sideroom.wording.rows import relay_source, speaker
+from sideroom.wording.rows import source_name, speaker
 
 SENDERS_TO_NAME = 3
 
@@ -15,14 +15,14 @@ def heading_of(each: Delivery, *, is_sent: bool) -> str:
         return f"Relay to {each.room_title}"
     if each.row.role != "relay":
         return speaker(each.row)
-    source = relay_source(each.row)
+    source = source_name(each.row)
     return f"Relay from {source}" if source else "Relay"
 
 
 def facts_of(each: Delivery) -> list[str]:
     relay = each.row.relay
     facts = [relay_size(relay.own, relay.borrowed)] if relay else []
-    if relay and relay.source and relay_source(each.row) is None:
+    if relay and relay.source and source_name(each.row) is None:
         facts.append("its source is gone")
     return [*facts, "held"] if each.held else facts
 
@@ -30,7 +30,7 @@ def facts_of(each: Delivery) -> list[str]:
 def off_air_outcome(released: Sequence[Delivery]) -> str:
     if not released:
         return "Off air. Nothing was held."
-    relays = [relay_source(each.row) for each in released if each.row.role == "relay"]
+    relays = [source_name(each.row) for each in released if each.row.role == "relay"]
     notices = [each.row.sender for each in released if each.row.role != "relay"]
     kinds = {"relay": relays, "notice": notices}
     what = " and ".join(_counted_from(noun, senders) for noun, senders in kinds.items() if senders)

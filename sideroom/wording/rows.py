@@ -29,12 +29,12 @@ def _relay_origin(row: Row) -> str:
     if row.relay is None:
         return "Relay"
     size = relay_size(row.relay.own, row.relay.borrowed)
-    if source := relay_source(row):
+    if source := source_name(row):
         return f"Relay from {source} · {size}"
     return f"Relay · {size}" + (" · its source is gone" if row.relay.source else "")
 
 
-def relay_source(row: Row) -> str | None:
+def source_name(row: Row) -> str | None:
     return "a private branch" if row.relay and row.relay.private else row.relay_title
 
 

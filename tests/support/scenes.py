@@ -4,9 +4,11 @@ import json
 import os
 from contextlib import asynccontextmanager
 from datetime import datetime
+from unittest.mock import patch
 
 import platformdirs
 
+from sideroom.core.domain import times
 from tests.support.foreign_files import (
     chatgpt_exchange,
     claude_conversation,
@@ -84,6 +86,15 @@ SCENES = {
     "system_prompt": ("room", ["tab", "t", *"존댓말로."], "System prompt"),
     "jump": ("room", ["tab", "g", *"11월 9일"], "Jump to a date"),
     "branches": ("room", ["tab", "w"], "0 own"),
+    "siblings": ("busy", ["tab", "w", "enter"], "branch 3 of 3"),
+    "branches_told_apart": ("busy", ["tab", "w"], "배를 빌리면"),
+    "relays": ("busy", ["tab", "1"], "Relays received: 2"),
+    "relayed": ("branch", ["tab", "2"], "Relays sent: 1"),
+    "notices": ("busy", ["tab", "3"], "Notices: 2"),
+    "held": ("busy", ["tab", "4"], "broadcast ends: 2"),
+    "held_text": ("busy", ["tab", "4", "enter"], "noon."),
+    "off_air": ("busy", ["tab", "o", "y"], "landed."),
+    "relay_row": ("branch", ["tab", "r"], "Relay and discard"),
     "themes": ("room", ["tab", ","], "sideroom-light"),
     "tools": ("room", ["tab", "!", "enter"], "12 tools"),
     "call_question": ("branch", [*"몇 시야?", "enter"], "more below"),
@@ -111,6 +122,28 @@ def download_exports():
         os.utime(folder / name, (saved, saved))
 
 
+async def make_busy(core, stub, room):
+    """Branches with replies, more relays and notices, and a broadcast that holds one of each."""
+    replies = {
+        "남쪽은 어때?": "**The south road** takes five days, and stays dry all year.",
+        "강을 건너면?": "배를 빌리면 하루 만에 건너요. 사공이 빚을 갚고 싶어 해요.",
+    }
+    stub.script(*replies.values())
+    for minutes, question in enumerate(replies, 1):  # a snapshot's clock stands still
+        later = times.just_after(times.now(), minutes * 60_000_000)
+        with patch.object(times, "now", return_value=later):
+            await core.turns.say(branch := await core.branches.create(room), question)
+    with patch.object(times, "now", return_value=later):
+        await core.branches.relay(branch, "배로 건너면 하루. The ferryman asks for nothing.")
+        await core.rooms.notice(room, "새 지도가 올라갔어요.", "deploy")
+        await core.rooms.set_on_air(room, True)
+        await core.branches.relay(
+            branch, "The ferry does not run in fog. " * 3 + "Wait until noon."
+        )
+        await core.rooms.notice(room, "The backup is done.", "cron")
+    return room
+
+
 @asynccontextmanager
 async def scene_shown(scene, stub, core, size):
     stub.models += ["large", "small"]
@@ -118,7 +151,6 @@ async def scene_shown(scene, stub, core, size):
         OwnServer(core.home.settings)
     if scene == "call_question":
         stub.script(calling("echo", text="서울의 지금 시각\n" * 20, before="알아볼게요."))
-    stub.script(Reply("그러면 배를", finish="refusal"))
     rows = [{"role": r, "content": c, "created_at": f"2026-11-{t}:00Z"} for r, c, t in ROWS]
     places = {"room": await import_rows(core, rows, "Game room 모험")}
     places["branch"] = await core.branches.create(places["room"], title="Try the north road")
@@ -127,6 +159,9 @@ async def scene_shown(scene, stub, core, size):
     if scene == "call_question":
         await core.tools.switch(places["branch"], ["own"])
     start, keys, arrived = SCENES[scene]
+    if start == "busy":
+        places["busy"] = await make_busy(core, stub, places["room"])
+    stub.script(Reply("그러면 배를", finish="refusal"))
     async with window(core, places[start], size=size) as app:
         for key in keys:
             await (app.press(key) if key else app.rests())

@@ -1,8 +1,15 @@
 """`core.branches`"""
 
 from sideroom.core.api.services import NO_LISTENER, ApiSection
-from sideroom.core.conversations import branches, deliveries, lifecycle, relays
-from sideroom.core.domain.conversations import Relayed
+from sideroom.core.conversations import (
+    blank_branches,
+    branches,
+    catalog,
+    deliveries,
+    lifecycle,
+    relays,
+)
+from sideroom.core.domain.conversations import Conversation, Relayed
 from sideroom.core.domain.deliveries import Delivery
 from sideroom.core.domain.progress import Listener
 
@@ -11,10 +18,33 @@ class Branches(ApiSection):
     """Trying something beside a conversation, and bringing text back."""
 
     async def create(
-        self, source: str, at: str | None = None, *, private: bool = False, title: str | None = None
+        self,
+        source: str,
+        at: str | None = None,
+        *,
+        private: bool = False,
+        title: str | None = None,
+        blank: bool = False,
     ) -> str:
-        """Make a chat with copies of the replay at this row, by default the head. Gives its id."""
-        return await self._store.call(branches.create, source, at, private=private, title=title)
+        """Make a chat with copies of the replay at this row, by default the head. Gives its id.
+
+        `blank` lets `leave` take it out of the lists. A script's branch always stays in them.
+        """
+        return await self._store.call(
+            branches.create, source, at, private=private, title=title, blank=blank
+        )
+
+    async def leave(self, branch: str) -> None:
+        """Take it out of every list and count, if it is still blank and has no stored draft."""
+        await self._store.call(blank_branches.leave, branch)
+
+    async def reopen(self, branch: str) -> None:
+        """Undo `leave`."""
+        await self._store.call(blank_branches.reopen, branch)
+
+    async def of(self, conversation: str) -> list[Conversation]:
+        """Those that it counts, the last written first. A room counts their branches too."""
+        return await self._store.call(catalog.branches_of, conversation)
 
     async def default_room(self, source: str) -> str | None:
         """The room that a relay goes to, unless another is named."""

@@ -24,9 +24,12 @@ def create(
     *,
     private: bool = False,
     title: str | None = None,
+    blank: bool = False,
 ) -> str:
     with store.reading(source) as view:
-        branch = write(store, view, branch_point(view, at), private=private, title=title)
+        branch = write(
+            store, view, branch_point(view, at), private=private, title=title, blank=blank
+        )
     return store.indexed(branch).id
 
 
@@ -37,12 +40,18 @@ def branch_point(view: View, at: str | None) -> str | None:
 
 
 def write(
-    store: Store, view: View, at: str | None, *, private: bool = False, title: str | None = None
+    store: Store,
+    view: View,
+    at: str | None,
+    *,
+    private: bool = False,
+    title: str | None = None,
+    blank: bool = False,
 ) -> str:
     """Write the log of a new branch, for `Store.indexed` to take in once the view is closed."""
     ranges.place(view, at)
     branch = ids.conversation_id()
-    store.create(branch, first_events(view, at, private=private, title=title))
+    store.create(branch, first_events(view, at, private=private, title=title, blank=blank))
     return branch
 
 
@@ -52,6 +61,7 @@ def first_events(
     *,
     private: bool = False,
     title: str | None = None,
+    blank: bool = False,
     id_of_copy: Callable[[str], str] = lambda _: ids.row_id(),
 ) -> Iterator[Event]:
     """A branch's log at its birth. With no `at`, it leaves from before the first row."""
@@ -69,6 +79,7 @@ def first_events(
         effort=source.effort or UNSET,
         recall=source.recall,
         tools=source.tools or UNSET,
+        blank="open" if blank else UNSET,
         scale=source.scale,
         scaled_model=source.scaled_model,
     )

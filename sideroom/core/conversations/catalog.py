@@ -44,6 +44,11 @@ def listing(store: Store, states: Collection[State], limit: int) -> list[Convers
         return described_all(catalog, queries.listed(catalog, states, limit))
 
 
+def branches_of(store: Store, conversation: str) -> list[Conversation]:
+    with store.catalog() as catalog:
+        return described_all(catalog, queries.branches_of(catalog, conversation))
+
+
 def _simplified(text: str) -> str:
     return fold(" ".join(text.split()))
 

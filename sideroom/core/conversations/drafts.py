@@ -33,7 +33,7 @@ class DraftFiles:
 
     def find(self) -> None:
         """Lock and read the files that no running window holds."""
-        for path in self._existing():
+        for path in files_of(self._store, self._conversation):
             with suppress(OSError):
                 # The first read saves a lock if there are no drafts. Only the second is final.
                 if path not in self._held and _read(path) and self._hold(path):
@@ -67,15 +67,6 @@ class DraftFiles:
         while self._held:
             self._held.popitem()[1].release()
 
-    def _existing(self) -> list[Path]:
-        folder = self._store.home.desk
-        own = re.compile(re.escape(self._conversation) + r"\.(json|drafts-\d+)")
-        try:
-            names = os.listdir(folder)  # noqa: PTH208 - a Path for each of thousands is slow
-        except OSError:
-            return []
-        return [folder / name for name in sorted(filter(own.fullmatch, names))]
-
     def _own(self) -> list[Path]:
         return [path for path in self._held if path not in self._found]
 
@@ -96,6 +87,17 @@ class DraftFiles:
         if is_ours := lock.try_acquire():
             self._held[path] = lock
         return is_ours
+
+
+def files_of(store: Store, conversation: str) -> list[Path]:
+    """The files with a conversation's drafts, whichever window holds them."""
+    folder = store.home.desk
+    own = re.compile(re.escape(conversation) + r"\.(json|drafts-\d+)")
+    try:
+        names = os.listdir(folder)  # noqa: PTH208 - a Path for each of thousands is slow
+    except OSError:
+        return []
+    return [folder / name for name in sorted(filter(own.fullmatch, names))]
 
 
 def _read(path: Path) -> list[Draft]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from msgspec import UNSET
 
 from sideroom.core import conversation_ranges as ranges
+from sideroom.core.conversations import blank_branches
 from sideroom.core.domain import ids, times
 from sideroom.core.domain.conversations import EFFORTS, Copies
 from sideroom.core.domain.errors import SideroomError
@@ -127,4 +128,7 @@ def purge(store: Store, conversation: str) -> None:
         if view.entry.attempts:
             raise SideroomError(f"A reply is still being written in “{view.entry.title}”.")
 
+    with store.reading(conversation) as view:
+        check(view)
+    blank_branches.purge_copies_of(store, conversation)
     store.purge(conversation, check)

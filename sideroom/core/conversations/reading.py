@@ -5,7 +5,7 @@ from sideroom.core.conversations import catalog
 from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Status
 from sideroom.core.domain.rows import Page, Row, Segment
-from sideroom.core.storage import replies
+from sideroom.core.storage import queries, replies
 from sideroom.core.storage.store import Store
 
 PAGE_ROWS = 40
@@ -14,7 +14,7 @@ BROADCASTS_TO_OFFER = 20
 
 def status(store: Store, conversation: str) -> Status:
     with store.reading(conversation) as view:
-        return Status(catalog.described(view), replies.live(view))
+        return Status(catalog.described(view), replies.live(view), queries.siblings(view))
 
 
 def page(

@@ -29,7 +29,7 @@ def place_for_version(
             raise SideroomError("There is no message of yours up to here.")
         if is_replaceable(view, row):
             return conversation, row
-        branch = branches.write(store, view, row.id)
+        branch = branches.write(store, view, row.id, blank=True)
     head = store.indexed(branch).head or ""
     return branch, store.guarded(lambda: reading.row(store, branch, head))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
-from sideroom.core.domain.events import Effort, Json, Kind, RecallMode, State
+from sideroom.core.domain.events import Blank, Effort, Json, Kind, RecallMode, State
 from sideroom.core.domain.rows import LiveReply
 
 ACTIVE: tuple[State, ...] = ("active",)
@@ -64,6 +64,7 @@ class Conversation(NamedTuple):
     try_id: str | None = None  # shared by the branches of one try
     try_number: int | None = None  # its place among them, from 1
     tools: tuple[str, ...] = ()  # the MCP servers that are switched on
+    blank: Blank | None = None  # of a branch that the app made, until anything is done in it
     last_reply: LastReply | None = None  # only of a branch, and never a borrowed one
 
     @property
@@ -92,6 +93,7 @@ class Status(NamedTuple):
 
     conversation: Conversation
     live: LiveReply | None
+    siblings: Sequence[str] = ()  # the branches of a branch's source, itself too, the oldest first
 
 
 class Copies(NamedTuple):

@@ -15,6 +15,7 @@ Json = dict[str, Any]
 Role = Literal["user", "assistant", "relay", "summary", "system"]
 Kind = Literal["room", "chat"]
 State = Literal["active", "discarded", "archived"]
+Blank = Literal["open", "left"]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 RecallMode = Literal["own", "everywhere", "off"]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
@@ -206,6 +207,7 @@ class SettingsChanged(Event, frozen=True, kw_only=True, tag="set"):
     private: bool | UnsetType = UNSET
     recall: RecallMode | UnsetType = UNSET
     tools: list[str] | UnsetType = UNSET  # the MCP servers that are switched on
+    blank: Blank | UnsetType = UNSET  # see `conversations.blank_branches`
     scale: float | UnsetType = UNSET  # reported tokens for each estimated one
     scaled_model: str | UnsetType | None = UNSET  # the model that `scale` was learned from
     counted: PromptCount | UnsetType | None = UNSET

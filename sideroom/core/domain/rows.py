@@ -32,6 +32,11 @@ class Row(StoredRow, frozen=True):
     branches: int = 0  # how many branches left from here
     relay_title: str | None = None  # of a relay's source, unless that is private or gone
 
+    @property
+    def relay_source(self) -> str | None:
+        """The conversation that a relay came from, unless that is private or gone."""
+        return self.relay.source if self.relay and self.relay_title is not None else None
+
     def stored(self, **changes: Any) -> StoredRow:
         """The row without its derived fields, to be written to a log."""
         return replace(StoredRow(*astuple(self)[:_STORED_FIELDS]), **changes)

@@ -20,7 +20,12 @@ def begin_purge(folder: LogFolder, conversation: str) -> None:
 
 
 def finish_purge(
-    folder: LogFolder, indexer: Indexer, conversation: str, claim: blobs.Claim | None = None
+    folder: LogFolder,
+    indexer: Indexer,
+    conversation: str,
+    claim: blobs.Claim | None = None,
+    *,
+    scrub: bool = True,
 ) -> None:
     """The renamed log is the mark of a purge under way, so it is the last thing to go."""
     mark = folder.path(conversation, PURGING_SUFFIX)
@@ -36,7 +41,8 @@ def finish_purge(
         for note in notes:
             note.unlink(missing_ok=True)
         indexer.forget(conversation)
-        indexer.index.scrub()
+        if scrub:
+            indexer.index.scrub()
         mark.unlink()
 
 

@@ -1,5 +1,6 @@
 """What the index says about conversations. Questions about ranges go to `conversation_ranges`."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,16 +20,30 @@ from sideroom.core.storage.view import Snapshot, View
 
 T = TypeVar("T")
 
-_DESCRIBE = """
+
+def _is_listed(table: str) -> str:
+    """An SQL condition, which only a branch that was left blank fails."""
+    return f"""({table}.blank IS NOT 'left'
+        OR EXISTS (SELECT 1 FROM relays WHERE relays.source = {table}.id)
+        OR EXISTS (SELECT 1 FROM conversations AS child WHERE child.source_id = {table}.id
+            AND child.state = 'active' AND child.blank IS NOT 'left'))"""
+
+
+_LISTED = _is_listed("conversations")
+_IS_COUNTED = f"branch.state = 'active' AND branch.kind = 'chat' AND {_is_listed('branch')}"
+_BELOW = """WITH RECURSIVE below (id) AS (
+    SELECT id FROM conversations WHERE source_id = :id OR room_id = :id
+    UNION SELECT conversations.id FROM conversations JOIN below ON source_id = below.id
+)"""
+_DESCRIBE = f"""
 SELECT this.id, this.title, this.kind, this.state, this.private,
     this.system, this.model, this.created_at, this.updated_at, this.rows,
     this.borrowed, this.relays,
     (SELECT count(*) FROM relays WHERE relays.source = this.id AND NOT relays.borrowed),
     (SELECT count(*) FROM conversations AS branch
-        WHERE (branch.source_id = this.id OR branch.room_id = this.id)
-        AND branch.state = 'active' AND branch.kind = 'chat'),
+        WHERE (branch.source_id = this.id OR branch.room_id = this.id) AND {_IS_COUNTED}),
     this.notices, this.held, this.on_air, this.broadcasts, this.scale, this.effort, this.pins,
-    this.recall, this.try_id, this.try_number, this.tools,
+    this.recall, this.try_id, this.try_number, this.tools, this.blank,
     this.source_id, this.source_row, this.room_id, this.source_turn, source.title,
     (SELECT created_at FROM rows WHERE conversation = source.key AND id = this.source_turn)
 FROM conversations AS this LEFT JOIN conversations AS source ON source.id = this.source_id
@@ -39,7 +54,7 @@ WHERE this.id IN (SELECT value FROM json_each(?))
 class Name(NamedTuple):
     id: str
     title: str
-    state: State
+    state: State | None  # None for a branch that was left blank
 
 
 def entry_of(snapshot: Snapshot, conversation: str) -> CatalogEntry | None:
@@ -82,22 +97,22 @@ def _conversation(found: tuple[Any, ...], head: Place) -> Conversation:
     effort, pins = found[19], _decoded(found[20], list[str], "a conversation's pins")
     recall, try_id, try_number = found[21:24]
     tools = tuple(_decoded(found[24], list[str], "a conversation's tools"))
-    source = Source(*found[25:]) if found[25] else None
+    blank, source = found[25], Source(*found[26:]) if found[26] else None
     size = round((head.tokens + sum(map(tokens.estimate, [system, *pins]))) * scale)
     return Conversation(
         name, title, kind, state, bool(private), source, system, model, created_at, updated_at,
         rows, head.live, head.own, borrowed, relays, relayed, branches, notices, held,
         bool(on_air), broadcasts, head.summary is not None, size, len(pins), effort, recall,
-        try_id, try_number, tools,
+        try_id, try_number, tools, blank,
     )  # fmt: skip
 
 
 def listed(snapshot: Snapshot, states: Collection[State], limit: int) -> list[str]:
     """The most recently written first. A limit goes to rooms first, and then to branches."""
     found = connection(snapshot).execute(
-        """SELECT id FROM (
+        f"""SELECT id FROM (
             SELECT id, updated_at FROM conversations
-            WHERE ready AND state IN (SELECT value FROM json_each(?))
+            WHERE ready AND state IN (SELECT value FROM json_each(?)) AND {_LISTED}
             ORDER BY kind = 'room' DESC, room_id IS NULL, updated_at DESC, id LIMIT ?
         ) ORDER BY updated_at DESC, id""",
         (as_json(states), limit),
@@ -109,7 +124,7 @@ def newest_active(snapshot: Snapshot, preferred: str | None) -> str | None:
     """The preferred conversation if it is active, or else the one most recently written."""
     found = connection(snapshot).execute(
         "SELECT id FROM conversations WHERE state = 'active' AND ready"
-        " ORDER BY id IS ? DESC, updated_at DESC LIMIT 1",
+        f" ORDER BY id IS ? DESC, {_LISTED} DESC, updated_at DESC LIMIT 1",
         [preferred],
     )
     return next((each for (each,) in found), None)
@@ -118,7 +133,7 @@ def newest_active(snapshot: Snapshot, preferred: str | None) -> str | None:
 def names(snapshot: Snapshot, exactly: str | None = None) -> list[Name]:
     """Every conversation, or those with this id or title."""
     found = connection(snapshot).execute(
-        "SELECT id, title, state FROM conversations"
+        f"SELECT id, title, iif({_LISTED}, state, NULL) FROM conversations"
         " WHERE ready AND (:name IS NULL OR :name IN (id, title))",
         {"name": exactly},
     )
@@ -146,13 +161,50 @@ def spending(
 def branch_titles(snapshot: Snapshot, source: str) -> list[str]:
     """Of the conversation's branches, and of theirs."""
     found = connection(snapshot).execute(
-        """WITH RECURSIVE below (id) AS (
-            SELECT id FROM conversations WHERE source_id = :id OR room_id = :id
-            UNION SELECT conversations.id FROM conversations JOIN below ON source_id = below.id
-        ) SELECT title FROM conversations JOIN below USING (id) ORDER BY created_at""",
+        f"{_BELOW} SELECT title FROM conversations JOIN below USING (id)"
+        f" WHERE {_LISTED} ORDER BY created_at",
         {"id": source},
     )
     return [title for (title,) in found]
+
+
+def left_blank(snapshot: Snapshot, source: str) -> list[str]:
+    """The unlisted branches that may hold copies of its text. Any private one may."""
+    found = connection(snapshot).execute(
+        f"{_BELOW} SELECT id FROM conversations WHERE NOT {_LISTED} AND (private OR id IN below)",
+        {"id": source},
+    )
+    return [each for (each,) in found]
+
+
+def branches_of(snapshot: Snapshot, conversation: str) -> list[str]:
+    """Those that its header counts, the last written first."""
+    found = connection(snapshot).execute(
+        "SELECT id FROM conversations AS branch WHERE (source_id = :id OR room_id = :id)"
+        f" AND ready AND {_IS_COUNTED} ORDER BY updated_at DESC, id",
+        {"id": conversation},
+    )
+    return [each for (each,) in found]
+
+
+def branch_points(view: View) -> Counter[str]:
+    """How many branches left from each turn."""
+    found = connection(view).execute(
+        "SELECT source_turn FROM conversations"
+        f" WHERE source_id = ? AND state = 'active' AND {_LISTED}",
+        [view.entry.id],
+    )
+    return Counter(turn for (turn,) in found)
+
+
+def siblings(view: View) -> list[str]:
+    """The branches of a branch's source, itself among them, the oldest first."""
+    found = connection(view).execute(
+        "SELECT id FROM conversations AS branch WHERE source_id = ?"
+        f" AND (id = ? OR ready AND {_IS_COUNTED}) ORDER BY created_at, try_number, id",
+        (view.entry.source_id if view.entry.is_branch else None, view.entry.id),
+    )
+    return [each for (each,) in found]
 
 
 def try_branches(snapshot: Snapshot, try_id: str) -> list[str]:

@@ -187,15 +187,22 @@ class Store:
         with self._folder.locked(lease.conversation) as log:
             log.append_unindexed(events, sync=sync)
 
-    def purge(self, conversation: str, check: Callable[[View], None]) -> None:
-        """Delete a conversation and every trace of it, unless `check` raises."""
+    def purge(
+        self, conversation: str, check: Callable[[View], None], *, scrub: bool = True
+    ) -> None:
+        """Delete a conversation and every trace of it, unless `check` raises.
+
+        Scrubbing the index is slow, so of several purges in a row only the last needs to.
+        """
         self._refresh()  # a killed process may have left a staged copy of its text
         with self._indexer.journal(conversation) as journal:
             self._heal(journal, None)
             check(journal)
             purging.begin_purge(self._folder, conversation)
         self.guarded(
-            lambda: purging.finish_purge(self._folder, self._indexer, conversation, self.claim)
+            lambda: purging.finish_purge(
+                self._folder, self._indexer, conversation, self.claim, scrub=scrub
+            )
         )
 
     def new_claim(self) -> blobs.Claim:

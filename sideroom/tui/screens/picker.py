@@ -21,18 +21,21 @@ class Option(NamedTuple, Generic[T]):
     value: T
     label: str
     detail: str = ""
+    gist: str = ""  # a second line, which typing narrows by too
 
 
 def draw(option: Option[Any]) -> list[BarLine]:
     return [
-        BarLine([Part(one_line(option.label))], [Part(f" {one_line(option.detail, 44)}", MUTED)])
+        BarLine([Part(one_line(option.label))], [Part(f" {one_line(option.detail, 44)}", MUTED)]),
+        BarLine([Part(f"  {one_line(option.gist)}", MUTED)]),
     ]
 
 
 def narrowed(options: Sequence[Option[T]], text: str) -> list[Option[T]]:
     """The options that have every word, those that start with the text first."""
     typed = fold(text).strip()
-    found = [each for each in options if all(word in fold(each.label) for word in typed.split())]
+    texts = ((fold(f"{each.label} {each.gist}"), each) for each in options)
+    found = [each for text, each in texts if all(word in text for word in typed.split())]
     return sorted(found, key=lambda each: not fold(each.label).startswith(typed))
 
 
@@ -44,8 +47,9 @@ class Picker(Dialog[T]):
         self._options = options
         self._highlighted = highlighted
         self._filter = LineField(placeholder=self.PLACEHOLDER)
-        self._choices: Choices[Option[T]] = Choices(draw)
-        self._choices.styles.height = max(min(len(options), 14), 1)
+        lines = 2 if any(each.gist for each in options) else 1
+        self._choices: Choices[Option[T]] = Choices(draw, lines)
+        self._choices.styles.height = max(min(len(options) * lines, 14), 1)
 
     def body(self) -> Iterable[Widget]:
         self.field_changed()

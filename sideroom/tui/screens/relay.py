@@ -17,7 +17,7 @@ from sideroom.tui.state.model_calls import ModelCall
 from sideroom.tui.state.session import ConversationSession
 from sideroom.tui.state.tasks import Task, Work
 from sideroom.tui.widgets.bar import MUTED, Bar, BarLine, Part
-from sideroom.tui.widgets.fields import TextField
+from sideroom.tui.widgets.fields import TextField, with_plain_breaks
 from sideroom.wording import conversations as wording
 from sideroom.wording.money import catch_up_size
 
@@ -28,10 +28,17 @@ class RelayResult(NamedTuple):
 
 
 class RelayDialog(Dialog[RelayResult]):
-    """Its text is a draft of the source, so closing it loses nothing."""
+    """What is typed is a draft of the source, so closing it loses nothing.
+
+    `start` is a row's text or a selection. It follows any draft, and is kept only if edited.
+    """
 
     def __init__(
-        self, source: ConversationSession, rooms: list[Conversation], room: Conversation | None
+        self,
+        source: ConversationSession,
+        rooms: list[Conversation],
+        room: Conversation | None,
+        start: str = "",
     ) -> None:
         super().__init__("Relay")
         self._source = source.conversation
@@ -41,7 +48,11 @@ class RelayDialog(Dialog[RelayResult]):
         self._route = Bar(id="route")
         draft = source.drafts.in_dialog(Purpose.RELAY)
         hint = "What was worth keeping? Write it, or have the model draft it."
-        self._editor = TextField(draft.text if draft else "", hint)
+        unsent = draft.text if draft else ""
+        self._follows_draft = bool(unsent and start)
+        added = "" if with_plain_breaks(start) in unsent else start
+        self._original = "\n\n".join(filter(None, [unsent, added]))
+        self._editor = TextField(self._original, hint)
         self._set_room(room or (rooms[0] if len(rooms) == 1 else None))
 
     def body(self) -> Iterable[Widget]:
@@ -49,6 +60,8 @@ class RelayDialog(Dialog[RelayResult]):
 
     def on_mount(self) -> None:
         self._editor.move_cursor(self._editor.document.end)
+        if self._follows_draft:
+            self.say("This begins with a relay that you had not sent.", "$text-warning")
 
     def handlers(self) -> Iterable[Handler]:
         yield from super().handlers()
@@ -91,7 +104,10 @@ class RelayDialog(Dialog[RelayResult]):
         if self._room is None:
             await self._pick_room(partial(self._send, then_discard=then_discard))
             return
-        sent = await self.core.branches.relay(self._source.id, self._editor.value, self._room.id)
+        text = self._editor.value
+        if text == with_plain_breaks(self._original):  # the field has made its line breaks plain
+            text = self._original
+        sent = await self.core.branches.relay(self._source.id, text, self._room.id)
         self._drafts.clear_dialog(Purpose.RELAY)
         await self.answer(RelayResult(sent, then_discard))
 

@@ -19,6 +19,7 @@ class Autosave(Generic[T]):
     ) -> None:
         self.error: SideroomError | None = None  # why the last save failed
         self.error_changed = Signal[[]]()
+        self.scheduled = Signal[[]]()  # the value has changed
         self.lock = asyncio.Lock()  # held from reading the value until it is written
         self._tasks = tasks
         self._read = read
@@ -28,6 +29,7 @@ class Autosave(Generic[T]):
 
     def soon(self) -> None:
         self._timer = self._timer or asyncio.get_running_loop().call_later(DELAY_SECONDS, self.now)
+        self.scheduled.emit()
 
     def now(self) -> None:
         self._tasks.start(self.save())

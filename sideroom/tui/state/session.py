@@ -23,6 +23,7 @@ class ConversationSession:
         self.core = core
         self.id = status.conversation.id
         self.conversation = status.conversation
+        self.siblings = status.siblings
         self.model = core.models.status_at_once(self.conversation.model)
         self.bookmark = bookmark
         self.changed = Signal[[]]()  # the conversation, its model, or the state of its turns
@@ -38,6 +39,7 @@ class ConversationSession:
 
         self.tasks.progressed.connect(self.changed.emit)
         self.drafts.autosave.error_changed.connect(self._report_saving)
+        self.drafts.autosave.scheduled.connect(self._reopen_for_drafts)
         self.turns.changed.connect(self.changed.emit)
         self.turns.streamed.connect(self.streamed.emit)
         self.turns.reported.connect(self.reported.emit)
@@ -56,7 +58,8 @@ class ConversationSession:
 
     def update(self, status: Status) -> None:
         has_new_model = status.conversation.model != self.conversation.model
-        self.conversation = status.conversation
+        self.conversation, self.siblings = status.conversation, status.siblings
+        self._reopen_for_drafts()
         self._logged_reply = None if self.turns.reply else status.live
         if has_new_model:
             self.model = self.core.models.status_at_once(self.conversation.model)
@@ -70,6 +73,28 @@ class ConversationSession:
 
     def refresh_soon(self) -> None:
         self.tasks.restart(self.refresh)
+
+    async def enter(self) -> None:
+        """A branch that was left blank is listed again while it is open."""
+        if self.conversation.blank == "left":
+            await self._reopen()
+
+    async def leave(self) -> None:
+        """A branch with nothing of its own leaves the lists. Failing to mark it loses nothing."""
+        if self.conversation.blank and not self.drafts.unsent():
+            await self.drafts.autosave.save()
+            with suppress(SideroomError):
+                await self.core.branches.leave(self.id)
+
+    def _reopen_for_drafts(self) -> None:
+        """Another window has left this branch blank, and this one has a draft in it."""
+        if self.conversation.blank == "left" and self.drafts.unsent():
+            self.conversation = self.conversation._replace(blank="open")
+            self.tasks.start(self._reopen())
+
+    async def _reopen(self) -> None:
+        with suppress(SideroomError):
+            await self.core.branches.reopen(self.id)
 
     async def check_model(self) -> None:
         """Ask the model's server for its window, and load what a first request needs."""

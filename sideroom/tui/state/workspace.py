@@ -72,7 +72,10 @@ class Workspace:
     ) -> None:
         """Open it at a row, or else where it was left. If that is stopped, nothing has changed."""
         self.leaving.emit()
+        if conversation != self.current.id:
+            await self.current.leave()  # first, so that the next one is read with its true counts
         session = await self.session(conversation)
+        await session.enter()
         view = await self._load(session, row, mode)
         await session.drafts.claim()
         if session is not self.current:

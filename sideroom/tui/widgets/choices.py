@@ -50,6 +50,11 @@ class Choices(ScrollView, Generic[T], can_focus=False):
         self.virtual_size = Size(0, len(items) * self._lines)
         self.move_to(index)
 
+    def extend(self, items: Sequence[T]) -> None:
+        """Add items at the end, and leave the view where it is."""
+        self.items = [*self.items, *items]
+        self.virtual_size = Size(0, len(self.items) * self._lines)
+
     def move_to(self, index: int) -> None:
         self.index = max(min(index, len(self.items) - 1), 0)
         self._reveal()

@@ -74,7 +74,10 @@ class Applier:
         entry = self._entry
         was_tangled = entry.tangled
         for event in sound:
+            was_blank = entry.blank
             self._HANDLERS[type(event)](self, event)
+            if entry.blank and not _keeps_blank(event, was_blank):
+                entry.blank = None
         if damaged:
             entry.damage.append(codec.mark_of(line))
         if entry.tangled and not was_tangled:
@@ -299,6 +302,15 @@ class Applier:
         events.TryJoined: _on_try,
         events.Upgraded: _on_upgraded,
     }
+
+
+def _keeps_blank(event: Event, was_blank: events.Blank | None) -> bool:
+    """Only a branch's birth, and the marks of leaving and reopening it, are nothing of its own."""
+    if isinstance(event, StoredRow):
+        return event.borrowed
+    if type(event) is events.SettingsChanged:
+        return bool(was_blank) and event.settings().keys() == {"blank"}
+    return isinstance(event, events.Created | events.Linked | events.Upgraded)
 
 
 def forget(db: Connection, entry: CatalogEntry) -> None:

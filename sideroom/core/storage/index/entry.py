@@ -6,7 +6,7 @@ import msgspec
 
 from sideroom.core.domain import conversations
 from sideroom.core.domain.errors import SideroomError
-from sideroom.core.domain.events import Effort, Kind, PromptCount, RecallMode, State
+from sideroom.core.domain.events import Blank, Effort, Kind, PromptCount, RecallMode, State
 from sideroom.core.storage import upgrades
 from sideroom.core.storage.index.failures import IndexDamageError
 
@@ -48,6 +48,7 @@ class CatalogEntry(msgspec.Struct):
     source_row: str | None = None
     source_turn: str | None = None
     room_id: str | None = None
+    blank: Blank | None = None  # None once anything has been done in it
     try_id: str | None = None
     try_number: int | None = None
     try_depth: int | None = None

@@ -20,7 +20,7 @@ CREATE TABLE conversations (
     version INT,
     title TEXT, untitled INT, kind TEXT, state TEXT, system TEXT, model TEXT, private INT,
     pins BLOB, recall TEXT, tools BLOB, created_at TEXT, updated_at TEXT,
-    source_id TEXT, source_row TEXT, source_turn TEXT, room_id TEXT,
+    source_id TEXT, source_row TEXT, source_turn TEXT, room_id TEXT, blank TEXT,
     try_id TEXT, try_number INT, try_depth INT,
     origin TEXT, imported INT, imports BLOB,
     head TEXT, written INT, rows INT, borrowed INT, relays INT, notices INT, held INT,

@@ -56,7 +56,10 @@ class Banner(Bar):
         buttons = []
         for action, label in note.buttons.items():
             key = self._keymap.key_for(action, typing=True)
-            buttons += [Part(f"[{key} {label}]", "bold $primary", action), Part(" ")]
+            buttons += [
+                Part(f"[{key} {label}]" if key else f"[{label}]", "bold $primary", action),
+                Part(" "),
+            ]
         if buttons and width_of(lines[-1] + buttons) > width:
             lines.append([])
         lines[-1] += buttons

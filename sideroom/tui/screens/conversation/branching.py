@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from functools import partial
 
-from sideroom.core.domain.conversations import Conversation, Relayed
+from sideroom.core.domain.conversations import Conversation, Relayed, nested
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.rows import Row
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.screens.conversation.controller import Controller
 from sideroom.tui.state.history import Removal
-from sideroom.wording.conversations import moment, relay_outcome, undo_label
+from sideroom.wording.conversations import branch_gist, moment, relay_outcome, undo_label
 
 
 class BranchingController(Controller):
@@ -25,16 +25,19 @@ class BranchingController(Controller):
         yield Handler(Action.RELAY, self._relay)
         yield Handler(Action.DISCARD, self._discard, is_active and here.kind == "chat")
         yield Handler(Action.RESTORE, self._restore, not is_active)
-        yield Handler(Action.BRANCHES, partial(self._pick_branch, cursor), here.branches > 0)
+        yield Handler(Action.BRANCHES, partial(self._list_branches, cursor), here.branches > 0)
+        if here.is_branch and here.source:
+            yield Handler(Action.PREVIOUS_BRANCH, partial(self._step_to_sibling, -1))
+            yield Handler(Action.NEXT_BRANCH, partial(self._step_to_sibling, 1))
         if is_active and (removal := history.last_removal):
             hint = undo_label(removal.relayed) if self.view.banner.offers(Action.UNDO) else ""
             yield Handler(Action.UNDO, partial(self._undo, removal), hint=hint)
-        if cursor and _source_of(cursor):
+        if cursor and cursor.relay_source:
             yield Handler(Action.RELAY_SOURCE, partial(self.follow_link, cursor))
 
     async def _branch(self, at: Row | None, *, private: bool = False) -> None:
         branch = await self.core.branches.create(
-            self.here.id, at.id if at else None, private=private
+            self.here.id, at.id if at else None, private=private, blank=True
         )
         await self.workspace.open_new_branch(branch)
 
@@ -70,6 +73,7 @@ class BranchingController(Controller):
             self.view.banner.say(Note(relay_outcome(result.sent)))
             await (self._discard(result.sent) if result.then_discard else self.session.refresh())
 
+        start = self._relay_start()
         everything = await self.core.conversations.listing()
         rooms = [each for each in everything if each.kind == "room" and each.id != self.here.id]
         if not rooms:
@@ -77,35 +81,47 @@ class BranchingController(Controller):
         linked = await self.core.branches.default_room(self.here.id)
         room = next((each for each in rooms if each.id == linked), None)
         await self.session.refresh()  # the dialog shows its counts
-        await self.view.ask(RelayDialog(self.session, rooms, room), finish)
+        await self.view.ask(RelayDialog(self.session, rooms, room, start), finish)
+
+    def _relay_start(self) -> str:
+        """The selection, or else the text of the row with the cursor."""
+        cursor = self.view.cursor
+        texts = (self.view.get_selected_text(), cursor and cursor.content)
+        return next((text for text in texts if text and text.strip()), "")
 
     async def follow_link(self, row: Row) -> None:
         """Go to a relay's source, or to a branch that left from the row."""
-        if source := _source_of(row):
+        if source := row.relay_source:
             await self.workspace.open(source)
         elif row.branches:
-            await self._pick_branch(row)
+            branches = await self.core.branches.of(self.here.id)
+            await self._pick_branch([each for each in branches if _left_from(each, row)])
 
-    async def _pick_branch(self, at: Row | None) -> None:
-        """Lists the branches that left from this row, or all of them if none did."""
+    async def _list_branches(self, cursor: Row | None) -> None:
+        """Those that left from the row with the cursor come first."""
+        branches = await self.core.branches.of(self.here.id)
+        await self._pick_branch(sorted(branches, key=lambda each: not _left_from(each, cursor)))
+
+    async def _pick_branch(self, branches: list[Conversation]) -> None:
         from sideroom.tui.screens.picker import Option, Picker
 
         options = [
-            Option(each.id, each.title, self._describe(each))
-            for each in await self.core.conversations.listing()
-            if each.is_branch
-            and each.source
-            and self.here.id in (each.source.conversation, each.source.room)
-            and not (at and at.branches and each.source.turn != at.id)
+            Option(
+                each.id,
+                f"└ {each.title}" if depth else each.title,
+                f"{each.own:,} own · {moment(each.updated_at, self.view.zone)}",
+                branch_gist(each),
+            )
+            for depth, each in nested(branches)
         ]
         await self.view.ask(Picker("Branches", options), self.workspace.open)
 
-    def _describe(self, branch: Conversation) -> str:
-        left_at = branch.source and branch.source.left_at
-        facts = [f"left {moment(left_at, self.view.zone)}"] if left_at else []
-        return " · ".join([*facts, f"{branch.own:,} own"])
+    async def _step_to_sibling(self, places: int) -> None:
+        siblings = (await self.core.conversations.status(self.here.id)).siblings
+        if len(siblings) < 2:
+            raise SideroomError("Its source has no other branch.")
+        await self.workspace.open(siblings[(siblings.index(self.here.id) + places) % len(siblings)])
 
 
-def _source_of(row: Row) -> str | None:
-    """The conversation that a relay came from, unless that is private or gone."""
-    return row.relay.source if row.relay and row.relay_title is not None else None
+def _left_from(branch: Conversation, row: Row | None) -> bool:
+    return bool(row and branch.source and branch.source.turn == row.id)

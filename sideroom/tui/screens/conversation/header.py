@@ -1,5 +1,7 @@
 """The lines at the top of a conversation."""
 
+from collections.abc import Sequence
+
 from sideroom.core.domain import times
 from sideroom.core.domain.config import ModelStatus
 from sideroom.core.domain.conversations import Conversation
@@ -12,9 +14,21 @@ from sideroom.wording import conversations as wording
 
 METER_CELLS = 5
 
+# What a click on each count opens, by the field that it gives.
+_LISTS = {
+    "rows": Action.RECORD,
+    "held": Action.HELD,
+    "branches": Action.BRANCHES,
+    "relays": Action.RELAYS,
+    "relayed": Action.RELAYED,
+    "notices": Action.NOTICES,
+    "pins": Action.PINS,
+}
+
 
 def lines(
     conversation: Conversation,
+    siblings: Sequence[str],
     model: ModelStatus | None,
     mode: ViewMode,
     zone: times.Zone,
@@ -25,8 +39,7 @@ def lines(
         title += [_badge("● ON AIR", "$error", Action.AIR), Part(" ")]
     title.append(Part(one_line(conversation.title), "bold", Action.RENAME))
     origin, buttons = _origin(conversation, zone), [*_mode_badge(mode), *_buttons(conversation)]
-    counts = " · ".join(wording.counts(conversation._replace(on_air=False)))  # On Air has a badge
-    sizes = [Part(counts, MUTED, Action.BRANCHES if conversation.branches else None)]
+    sizes = [*_counts(conversation), *_place_among(siblings, conversation)]
     meter = _meter(conversation, model)
     beside = [*title, Part(" · ", MUTED), *origin] if origin else title
     if width_of(beside) + width_of(buttons) > width and origin:
@@ -57,6 +70,26 @@ def _origin(conversation: Conversation, zone: times.Zone) -> list[Part]:
     title = one_line(source.title, 32)
     when = f", {wording.moment(source.left_at, zone)}" if source.left_at else ""
     return [Part(f"from {title}{when}", MUTED, Action.BACK)]
+
+
+def _counts(conversation: Conversation) -> list[Part]:
+    counts = wording.counts_by_field(conversation._replace(on_air=False))  # On Air has a badge
+    parts = []
+    for field, words in counts.items():
+        parts += [Part(" · ", MUTED), Part(words, MUTED, _LISTS.get(field))]
+    return parts[1:]
+
+
+def _place_among(siblings: Sequence[str], branch: Conversation) -> list[Part]:
+    if len(siblings) < 2:
+        return []
+    hue, number = colour_of(branch), siblings.index(branch.id) + 1
+    return [
+        Part(" ·", MUTED),
+        Part(" ◂ ", hue, Action.PREVIOUS_BRANCH),
+        Part(f"branch {number:,} of {len(siblings):,}", MUTED, Action.NEXT_BRANCH),
+        Part(" ▸ ", hue, Action.NEXT_BRANCH),
+    ]
 
 
 def _mode_badge(mode: ViewMode) -> list[Part]:

@@ -1,10 +1,11 @@
 """A conversation's settings, and what only rooms do."""
 
 from collections.abc import Iterable
-from functools import partial
 
 from sideroom.core.domain.drafts import Draft, Purpose
+from sideroom.core.domain.text import counted
 from sideroom.tui.input.actions import Action, Handler
+from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.screens.conversation.controller import Controller
 
 
@@ -19,7 +20,7 @@ class ManagingController(Controller):
         yield Handler(Action.SYSTEM_PROMPT, self._edit_system_prompt)
         yield Handler(Action.MAKE_ROOM, self._make_room, is_active and not is_room)
         yield Handler(Action.NOTICE, self._leave_notice, is_active and is_room)
-        air = self._confirm_off_air if here.on_air else partial(self._set_on_air, True)
+        air = self._confirm_off_air if here.on_air else self._go_on_air
         yield Handler(Action.AIR, air, is_active and is_room)
 
     async def _rename(self) -> None:
@@ -60,13 +61,26 @@ class ManagingController(Controller):
     async def _confirm_off_air(self) -> None:
         from sideroom.tui.screens.messages import Confirmation
 
-        text = "Notices and relays that were held will go into the room."
+        text = "Nothing is held."
+        if held := self.here.held:
+            text = f"{counted(held, 'held message')} will go into the room."
         question = Confirmation("End the broadcast?", text, "End it")
-        await self.view.ask(question, lambda _: self._set_on_air(False))
+        await self.view.ask(question, lambda _: self._go_off_air())
 
-    async def _set_on_air(self, on_air: bool) -> None:
-        await self.core.rooms.set_on_air(self.here.id, on_air)
+    async def _go_on_air(self) -> None:
+        await self.core.rooms.set_on_air(self.here.id, True)
+        self.view.banner.say(None)
         await self.session.refresh()
+
+    async def _go_off_air(self) -> None:
+        from sideroom.wording.deliveries import off_air_outcome
+
+        released = await self.core.rooms.set_on_air(self.here.id, False)
+        await self.session.refresh()
+        roles = {each.row.role for each in released if not each.held}
+        lists = {"relay": (Action.RELAYS, "Relays"), "system": (Action.NOTICES, "Notices")}
+        buttons = dict(button for role, button in lists.items() if role in roles)
+        self.view.banner.say(Note(off_air_outcome(released), buttons))
 
     async def _pick_model(self) -> None:
         from sideroom.tui.screens.models import ModelDialog

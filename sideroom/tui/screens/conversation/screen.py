@@ -13,6 +13,7 @@ from sideroom.tui.screens.conversation.browsing import BrowsingController
 from sideroom.tui.screens.conversation.chapters import ChaptersController
 from sideroom.tui.screens.conversation.copying import CopyingController
 from sideroom.tui.screens.conversation.hits import HitsController
+from sideroom.tui.screens.conversation.listing import ListingController
 from sideroom.tui.screens.conversation.managing import ManagingController
 from sideroom.tui.screens.conversation.recalling import RecallingController
 from sideroom.tui.screens.conversation.remembering import RememberingController
@@ -50,6 +51,7 @@ class ConversationScreen(ConversationView):
             self._recalling,
             CopyingController(self),
             ChaptersController(self),  # after copying, since it has its own way to copy
+            ListingController(self),
             ManagingController(self),
             RememberingController(self),
             UsageController(self),

@@ -140,7 +140,8 @@ class ConversationView(ActionScreen[None]):
     def _show_state(self) -> None:
         session, here = self.session, self.session.conversation
         width = self.app.size.width - 2
-        self._header.show(*header.lines(here, session.model, self.mode, self.zone, width))
+        lines = header.lines(here, session.siblings, session.model, self.mode, self.zone, width)
+        self._header.show(*lines)
         question = session.turns.question
         self.banner.ask(notes.for_question(question) if question else None)
         self._show_composer_border()
