@@ -184,6 +184,7 @@ def _commands() -> dict[str, _Command]:
     reaches = "what recall reaches: this conversation (own), also the others, or nothing"
     change.choice("--recall", ("own", "everywhere", "off"), help=reaches)
     change.option("--tools", "SERVER,...", "the servers of mcp.json to switch on, or '' for none")
+    change.choice("--web", ("on", "off"), help="let the model's provider search the web")
     change.flag("--room", "make this chat a room")
 
     command("say", "send a message, and stream the reply").on().text().allow()

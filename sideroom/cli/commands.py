@@ -29,6 +29,7 @@ from sideroom.wording.conversations import (
 from sideroom.wording.exports import ExportLabels
 from sideroom.wording.imports import import_counts, import_errors
 from sideroom.wording.rows import recalled_count, segment_name
+from sideroom.wording.tools import source_list
 
 # Their output is their whole job. Any other command has stored something by the time it prints.
 _ONLY_PRINT = (
@@ -134,11 +135,12 @@ class Commands(MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCo
             system,
             options.recall,
             options.tools,
+            options.web,
         }
         if given == {None} and not options.room:
             raise SideroomError(
-                "Say what to set: --title, --model, --effort, --system, --recall, --tools "
-                "or --room."
+                "Say what to set: --title, --model, --effort, --system, --recall, --tools, "
+                "--web or --room."
             )
         servers = self.core.tools.checked((options.tools or "").split(","))
         await self.core.conversations.change(
@@ -148,6 +150,8 @@ class Commands(MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCo
             await self.core.memory.set_recall(self.id, options.recall)
         if options.tools is not None:
             await self.core.tools.switch(self.id, servers)
+        if options.web:
+            await self.set_web(is_on=options.web == "on")
         await self._done(self.id, "Changed")
 
     async def _turn(self, turn: Awaitable[Row]) -> None:
@@ -156,7 +160,9 @@ class Commands(MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCo
             reply = await turn
         finally:
             self.output.end_stream()
-        self.output.results([reply.to_json()], [])
+        self.output.results(
+            [reply.to_json()], ["", source_list(reply.sources)] * bool(reply.sources)
+        )
         if reply.recalled and sys.stderr.isatty():
             self.output.tell(f"({recalled_count(reply)}: see `sideroom recalled {self.id}`.)")
         try:

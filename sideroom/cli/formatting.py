@@ -41,6 +41,8 @@ def described(each: Conversation, zone: times.Zone) -> str:
         facts["recall"] = each.recall
     if each.tools:
         facts["tools"] = ", ".join(each.tools)
+    if each.web:
+        facts["web"] = "on"
     facts["counts"] = " · ".join(counts(each))
     if each.system:
         facts["system"] = one_line(each.system)

@@ -5,11 +5,13 @@ from datetime import date
 from sideroom.core.domain.events import Json
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.text import counted, one_line
+from sideroom.wording import tools
 from sideroom.wording.rows import day_name, segment_name, speaker
 
 
 class ExportLabels:
     reasoning = "Reasoning"
+    sources = tools.SOURCES
     summary = "Everything earlier, in short"
 
     def subtitle(self, segment: str, rows: int, zone: str) -> str:
@@ -31,4 +33,5 @@ class ExportLabels:
 
     def tool_use(self, use: Json) -> str:
         name = use.get("name")
-        return f"Tool use: {one_line(name, 80)}" if isinstance(name, str) and name else "Tool use"
+        title = f"Tool use: {one_line(name, 80)}" if isinstance(name, str) and name else "Tool use"
+        return f"{title} ({outcome})" if (outcome := tools.outcome(use)) else title

@@ -2,11 +2,14 @@
 
 import json
 import unicodedata
+from collections.abc import Sequence
 
-from sideroom.core.domain.events import Json
+from sideroom.core.domain.config import ModelStatus
+from sideroom.core.domain.events import Json, WebSource
 from sideroom.core.domain.text import one_line
 from sideroom.core.domain.tools import CallOutcome, CallQuestion
 
+SOURCES = "Sources"
 BRANCH_NOTE = "This is a branch, but discarding it will not undo the call."
 
 _OUTCOMES: dict[str, str] = {
@@ -24,6 +27,22 @@ def outcome(use: Json) -> str:
 
 def summary(use: Json) -> str:
     return one_line(f"Tool {use.get('name')}: {outcome(use) or 'done'}")
+
+
+def web_limit(model: ModelStatus | None) -> str:
+    """What to tell whoever switches web search on. Empty if the model is known to have it."""
+    if model is None or model.web == "yes":
+        return ""
+    if model.web == "maybe":
+        return f"The server of {model.name} will be asked to search, but may have no web search."
+    return f"{model.name} has no web search. Models at Anthropic, OpenAI and OpenRouter have."
+
+
+def source_list(sources: Sequence[WebSource]) -> str:
+    lines = (
+        f"{n}. {one_line(s.title)} {s.url}".replace("  ", " ") for n, s in enumerate(sources, 1)
+    )
+    return "\n".join([f"{SOURCES}:", *lines])
 
 
 def question_title(question: CallQuestion) -> str:

@@ -9,7 +9,7 @@ from sideroom.core.domain.tools import ServerListing, ToolName
 
 
 class Tools(ApiSection):
-    """The MCP servers of `mcp.json`, and what a conversation may use of them."""
+    """Web search and the MCP servers of `mcp.json`, and what a conversation may use of them."""
 
     def servers(self) -> list[str]:
         """Their names. Nothing is started."""
@@ -37,6 +37,10 @@ class Tools(ApiSection):
         """The others stay as they are. One that `mcp.json` has lost can still be switched off."""
         name = self._services.servers.config().name_of(server) if is_on else server
         await self._store.call(lifecycle.switch_server, conversation, name, is_on=is_on)
+
+    async def switch_web(self, conversation: str, *, is_on: bool) -> None:
+        """It stays on under a model that cannot search: see `ModelStatus.web`."""
+        await self._store.call(lifecycle.set_web, conversation, is_on=is_on)
 
     async def allowed(self, conversation: str) -> list[ToolName]:
         """The tools that run there without a question."""

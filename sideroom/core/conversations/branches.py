@@ -80,6 +80,7 @@ def first_events(
         recall=source.recall,
         tools=source.tools or UNSET,
         blank="open" if blank else UNSET,
+        web=source.web or UNSET,
         scale=source.scale,
         scaled_model=source.scaled_model,
     )

@@ -81,6 +81,11 @@ def set_tools(store: Store, conversation: str, servers: list[str]) -> None:
         _commit_if_new(journal, SettingsChanged(tools=servers))
 
 
+def set_web(store: Store, conversation: str, *, is_on: bool) -> None:
+    with store.writing(conversation) as journal:
+        _commit_if_new(journal, SettingsChanged(web=is_on))
+
+
 def switch_server(store: Store, conversation: str, server: str, *, is_on: bool) -> None:
     with store.writing(conversation) as journal:
         others = [each for each in journal.entry.tools if each != server]

@@ -32,10 +32,15 @@ class Config(NamedTuple):
     keys: dict[str, str]
 
 
+# "maybe": the server speaks a protocol that has web search, but is not known to be its maker's.
+WebSupport = Literal["yes", "maybe", "no"]
+
+
 class ModelStatus(NamedTuple):
     name: str
     window: int
     window_is_known: bool
+    web: WebSupport
 
     def share_used(self, conversation: Conversation) -> float:
         return conversation.tokens / self.window

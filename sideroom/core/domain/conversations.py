@@ -65,6 +65,7 @@ class Conversation(NamedTuple):
     try_number: int | None = None  # its place among them, from 1
     tools: tuple[str, ...] = ()  # the MCP servers that are switched on
     blank: Blank | None = None  # of a branch that the app made, until anything is done in it
+    web: bool = False  # whether the provider may search the web
     last_reply: LastReply | None = None  # only of a branch, and never a borrowed one
 
     @property

@@ -117,6 +117,15 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
         return self.media_type.startswith("image/")
 
 
+class WebSource(Struct, frozen=True, omit_defaults=True):
+    """A page that a reply's web search drew on."""
+
+    url: Annotated[
+        str, Meta(pattern=r"\A(?i:https?)://[^\s\x00-\x1f\x7f-\x9f]+\Z", max_length=2048)
+    ]
+    title: str = ""
+
+
 class ToolUse(Struct, frozen=True, omit_defaults=True):
     """A tool call and its result. Rows store it as JSON, since an imported one has any shape."""
 
@@ -177,6 +186,7 @@ class StoredRow(Event, frozen=True, tag="row"):
     chapters: list[ChapterMark] = []
     recalled: list[RecalledRow] = []
     attachments: list[Attachment] = []
+    sources: list[WebSource] = []
     unknown: Json = {}  # a newer version's fields, written back at the row's top level
 
     @property
@@ -208,6 +218,7 @@ class SettingsChanged(Event, frozen=True, kw_only=True, tag="set"):
     recall: RecallMode | UnsetType = UNSET
     tools: list[str] | UnsetType = UNSET  # the MCP servers that are switched on
     blank: Blank | UnsetType = UNSET  # see `conversations.blank_branches`
+    web: bool | UnsetType = UNSET  # whether the provider may search the web
     scale: float | UnsetType = UNSET  # reported tokens for each estimated one
     scaled_model: str | UnsetType | None = UNSET  # the model that `scale` was learned from
     counted: PromptCount | UnsetType | None = UNSET
@@ -289,6 +300,7 @@ class Delta(Event, frozen=True, tag="delta"):
     text: str = ""
     reasoning: str = ""
     recalled: list[RecalledRow] = []  # in a reply's first delta
+    sources: list[WebSource] = []
 
 
 class CallOpened(Event, frozen=True, tag="call"):

@@ -31,6 +31,7 @@ class Labels(Protocol):
     """The words around the rows in a Markdown or HTML export."""
 
     reasoning: str
+    sources: str
     summary: str
 
     def subtitle(self, segment: str, rows: int, zone: str) -> str: ...

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from msgspec.structs import astuple, replace
 
 from sideroom.core.domain import matching
-from sideroom.core.domain.events import Json, RecalledRow, Role, StoredRow
+from sideroom.core.domain.events import Json, RecalledRow, Role, StoredRow, WebSource
 
 ROLES: tuple[Role, ...] = get_args(Role)
 TURN_ROLES = frozenset({"user", "assistant", "relay"})
@@ -91,6 +91,7 @@ class LiveReply(NamedTuple):
     tool_uses: Sequence[Json] = ()
     replaces: str | None = None  # the version that it will take the place of
     recalled: Sequence[RecalledRow] = ()
+    sources: Sequence[WebSource] = ()
     has_open_call: bool = False  # the last tool use is still being asked about or run
 
     @property

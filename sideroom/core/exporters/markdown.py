@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from sideroom.core.domain.events import WebSource
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.text import one_line
 from sideroom.core.domain.times import local
@@ -58,6 +59,14 @@ def _blocks(row: Row, document: ExportDocument) -> Iterator[str]:
         yield _aside(labels.tool_use(use), f"```json\n{tool_details(use)}\n```")
     if row.content:
         yield row.content + _missing_end(row.content)
+    if row.sources:
+        yield f"**{_literal(labels.sources)}**"
+        yield "\n".join(f"{n}. {_link(each)}" for n, each in enumerate(row.sources, 1))
+
+
+def _link(source: WebSource) -> str:
+    address = re.sub(r"[<>\\]|&(?=#?\w+;)", r"\\\g<0>", source.url)
+    return f"[{_literal(source.title or source.url)}](<{address}>)"
 
 
 @lru_cache(maxsize=64)

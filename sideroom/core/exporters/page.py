@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from html import escape
 from importlib.resources import files
 
 from sideroom.core.domain.exports import Labels
@@ -63,6 +64,12 @@ def _article(row: Row, when: datetime, labels: Labels) -> str:
         body += _fold(literal(labels.tool_use(use)), details)
     text = prose_html(row.content, dialect_of(row.role))
     body += _fold(labels.summary, text) if row.role == "summary" else text
+    if row.sources:
+        links = "".join(
+            f'<li><a href="{escape(each.url)}">{literal(each.title or each.url)}</a></li>\n'
+            for each in row.sources
+        )
+        body += f"<p><b>{literal(labels.sources)}</b></p>\n<ol>\n{links}</ol>\n"
     classes = row.role if row.on_path else f"{row.role} other"
     return f'<article class="{classes}">\n<header>{byline}</header>\n{body}</article>\n'
 

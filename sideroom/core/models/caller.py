@@ -61,7 +61,7 @@ class Caller:
     ) -> None:
         """Take in a reply's last events. Raises if they show that the prompt did not fit."""
         usage = next((event for event in ending if isinstance(event, Usage)), Usage())
-        if usage.prompt:
+        if usage.prompt and not request.web:  # that count has the search's own prompt and results
             await self._learn_from_count(request, size, usage)
         has_calls = any(isinstance(event, ToolCall) for event in ending)
         had_no_room = Finish("length") in ending and not usage.output
@@ -129,6 +129,6 @@ class Caller:
         usage = Usage(told.prompt or budget.cost(size), told.cached, output)
         cost = receipt.cost if receipt.is_final else None
         if cost is None:
-            cost = prices.cost(budget.model, usage, receipt.cache_written, at)
+            cost = prices.cost(budget.model, usage, receipt.cache_written, at, receipt.searches)
         counts = usage.prompt, usage.cached, usage.output
         return TokensUsed(times.stamp(at), budget.model.name, *counts, cost, not is_told)

@@ -11,7 +11,11 @@ from sideroom.core.settings import addresses, servers
 
 
 def cost(
-    model: ModelConfig, usage: Usage, cache_written: int = 0, at: datetime | None = None
+    model: ModelConfig,
+    usage: Usage,
+    cache_written: int = 0,
+    at: datetime | None = None,
+    searches: int = 0,
 ) -> float | None:
     """What one request costs, in US dollars, or None if the list does not say."""
     for url in _sellers(model):
@@ -22,6 +26,7 @@ def cost(
             cache_read_tokens=usage.cached,
             cache_write_tokens=cache_written,
             output_tokens=usage.output,
+            web_searches=searches,
         )
         with suppress(LookupError, ValueError):
             found = genai_prices.calc_price(

@@ -14,6 +14,7 @@ from sideroom.core.models import cut_windows, prices
 from sideroom.core.models.budget import Budget, Traits
 from sideroom.core.models.providers.types import Limits
 from sideroom.core.settings.config import load_config
+from sideroom.core.settings.servers import web_support
 from sideroom.core.storage.home import Home
 
 if TYPE_CHECKING:
@@ -135,4 +136,5 @@ class ModelRegistry:
 
 
 def _status(budget: Budget) -> ModelStatus:
-    return ModelStatus(budget.model.name, budget.window, budget.known_window is not None)
+    model, is_known = budget.model, budget.known_window is not None
+    return ModelStatus(model.name, budget.window, is_known, web_support(model))

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sideroom.core.domain.config import ModelConfig
+from sideroom.core.domain.config import ModelConfig, WebSupport
 from sideroom.core.settings import addresses
 
 
@@ -30,6 +30,7 @@ class Quirk(Enum):
     REASONING_SENT_BACK = auto()  # beside tools, each assistant message needs `reasoning_content`
     ALTERNATING_ROLES = auto()
     SIGNED_CALLS = auto()  # a step's first call needs a signature, and each result its tool's name
+    OPENROUTER_SEARCH = auto()  # its own web search, for any model and protocol
     CALLS_AS_TEXT = auto()  # it refuses the earlier calls that it is sent
 
 
@@ -106,7 +107,7 @@ OPENROUTER = HostedService(
     "OpenRouter",
     "openai",
     "https://openrouter.ai/api/v1",
-    frozenset({Quirk.NESTED_EFFORT}),
+    frozenset({Quirk.NESTED_EFFORT, Quirk.OPENROUTER_SEARCH}),
     key_variables=("OPENROUTER_API_KEY",),
     default_model="anthropic/claude-sonnet-5.6",
     own_models=r"anthropic/|openai/(gpt-\d|o\d)|google/gemini-",
@@ -141,3 +142,11 @@ def known_quirks(model: ModelConfig) -> frozenset[Quirk]:
     if any(re.search(names, model.name) for names in marked if names):
         quirks.add(Quirk.CACHE_MARKS)
     return frozenset(quirks)
+
+
+def web_support(model: ModelConfig) -> WebSupport:
+    quirks = known_quirks(model)
+    has_search = {Quirk.RESPONSES_API, Quirk.OPENROUTER_SEARCH} & quirks
+    if Quirk.OLLAMA_API in quirks or not (has_search or model.provider == "anthropic"):
+        return "no"
+    return "yes" if hosted(model.base_url) in (ANTHROPIC, OPENAI, OPENROUTER) else "maybe"

@@ -43,7 +43,7 @@ SELECT this.id, this.title, this.kind, this.state, this.private,
     (SELECT count(*) FROM conversations AS branch
         WHERE (branch.source_id = this.id OR branch.room_id = this.id) AND {_IS_COUNTED}),
     this.notices, this.held, this.on_air, this.broadcasts, this.scale, this.effort, this.pins,
-    this.recall, this.try_id, this.try_number, this.tools, this.blank,
+    this.recall, this.try_id, this.try_number, this.tools, this.blank, this.web,
     this.source_id, this.source_row, this.room_id, this.source_turn, source.title,
     (SELECT created_at FROM rows WHERE conversation = source.key AND id = this.source_turn)
 FROM conversations AS this LEFT JOIN conversations AS source ON source.id = this.source_id
@@ -97,13 +97,13 @@ def _conversation(found: tuple[Any, ...], head: Place) -> Conversation:
     effort, pins = found[19], _decoded(found[20], list[str], "a conversation's pins")
     recall, try_id, try_number = found[21:24]
     tools = tuple(_decoded(found[24], list[str], "a conversation's tools"))
-    blank, source = found[25], Source(*found[26:]) if found[26] else None
+    blank, source = found[25], Source(*found[27:]) if found[27] else None
     size = round((head.tokens + sum(map(tokens.estimate, [system, *pins]))) * scale)
     return Conversation(
         name, title, kind, state, bool(private), source, system, model, created_at, updated_at,
         rows, head.live, head.own, borrowed, relays, relayed, branches, notices, held,
         bool(on_air), broadcasts, head.summary is not None, size, len(pins), effort, recall,
-        try_id, try_number, tools, blank,
+        try_id, try_number, tools, blank, bool(found[26]),
     )  # fmt: skip
 
 

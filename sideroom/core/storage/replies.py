@@ -20,7 +20,7 @@ from sideroom.core.storage.view import View
 def so_far(journal: Journal, attempt_id: str) -> LiveReply:
     """What the log holds of an unfinished reply."""
     attempt = journal.entry.attempts[attempt_id]
-    text, reasoning, recalled = [], [], []
+    text, reasoning, recalled, sources = [], [], [], []
     reply = LiveReply(attempt_id, tool_uses=[], replaces=attempt.replaces)
     needle = attempt_id.encode()
     for line in journal.lines_from(attempt.offset):
@@ -29,10 +29,14 @@ def so_far(journal: Journal, attempt_id: str) -> LiveReply:
                 text.append(event.text)
                 reasoning.append(event.reasoning)
                 recalled += event.recalled
+                sources += event.sources
             elif isinstance(event, CallOpened | ToolUsed) and event.attempt == attempt_id:
                 reply = reply.with_use(event.use, is_open=isinstance(event, CallOpened))
     return reply._replace(
-        content="".join(text), reasoning="".join(reasoning), recalled=tuple(recalled)
+        content="".join(text),
+        reasoning="".join(reasoning),
+        recalled=tuple(recalled),
+        sources=tuple(sources),
     )
 
 
@@ -53,6 +57,7 @@ def as_row(journal: Journal, attempt_id: str) -> StoredRow:
         reasoning=reply.reasoning,
         tool_uses=list(reply.tool_uses),
         recalled=list(reply.recalled),
+        sources=list(reply.sources),
     )
 
 

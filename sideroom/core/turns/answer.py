@@ -6,6 +6,7 @@ from sideroom.core.domain.errors import (
     SideroomError,
     ToolsUnsupportedError,
 )
+from sideroom.core.domain.events import Effort
 from sideroom.core.domain.progress import OnWarning
 from sideroom.core.domain.text import one_line
 from sideroom.core.models.caller import Caller
@@ -14,6 +15,7 @@ from sideroom.core.models.registry import ModelRegistry
 from sideroom.core.turns.recorder import Recorder
 from sideroom.core.turns.request import RequestBuilder
 from sideroom.core.turns.tool_calls import CallRunner
+from sideroom.core.turns.web_search import WebSearch
 
 # The requests with tools that one reply may make.
 RECALL_STEPS = 6
@@ -30,6 +32,7 @@ class Answer:
         self.calls = calls
         self._builder = builder
         self._recorder = recorder
+        self._web = WebSearch(builder.budget.model, is_wanted=builder.entry.web)
         self._has_overflowed = False
 
     async def write(self, warn: OnWarning) -> None:
@@ -51,6 +54,11 @@ class Answer:
         if not self._has_words:
             raise ModelError("The model's reply was empty.")
         self.is_whole = finish.reason != "length"
+        self._report_flaws(warn, wanted, expected)
+
+    def _report_flaws(
+        self, warn: OnWarning, wanted: Effort | None, expected: Effort | None
+    ) -> None:
         if (taken := self.caller.effort_for(wanted)) != expected:
             used = f"“{taken}”" if taken else "its own default"
             warn(
@@ -58,6 +66,7 @@ class Answer:
             )
         if self.calls.toolbox.has_servers and not self.budget.traits.takes_tools:
             warn(SideroomError("The model does not take tools, so it answered without them."))
+        self._web.report(warn)
         if not self.is_whole:
             warn(SideroomError("The reply was cut off at the model's length limit."))
 
@@ -78,24 +87,25 @@ class Answer:
         return (await self._ask(offer_tools=False))[1]
 
     async def _ask(self, *, offer_tools: bool) -> tuple[list[ToolCall], Finish]:
-        ending = await self._stream(offer_tools=offer_tools)
-        finish = next(event for event in ending if isinstance(event, Finish))
-        return [event for event in ending if isinstance(event, ToolCall)], finish
+        while True:
+            ending = await self._stream(offer_tools=offer_tools)
+            finish = next(event for event in ending if isinstance(event, Finish))
+            calls = [event for event in ending if isinstance(event, ToolCall)]
+            if not self._web.goes_on_after(calls, finish):
+                return calls, finish
+            await self._end_paragraph()
 
     async def _stream(self, *, offer_tools: bool) -> list[StreamEvent]:
-        """A refused request is made again without tools, without recalled rows, or compacted."""
+        """A refused request is made again without search, tools or recalled rows, or compacted."""
         budget, recorder = self.budget, self._recorder
         while True:
             before = recorder.reply
             request, size = self._builder.request(before, self._tools if offer_tools else ())
+            request = self._web.added_to(request)
             recorder.recalled = self._builder.context.recalled
             try:
                 ending = await recorder.record(self.caller.stream(request, size))
                 await self.caller.learn(request, size, ending, has_deltas=recorder.reply != before)
-            except ToolsUnsupportedError:
-                if not request.tools or recorder.reply != before:
-                    raise
-                budget.traits.takes_tools = False
             except ContextOverflowError as refusal:
                 if self._has_overflowed or recorder.reply != before:
                     raise
@@ -103,15 +113,25 @@ class Answer:
                 if not self._builder.drop_recalled():
                     self._has_overflowed = True
                     await self._builder.make_room_after(refusal)
+            except ModelError as error:
+                if recorder.reply != before:
+                    raise
+                if not self._web.give_up_after(error):
+                    if not (request.tools and isinstance(error, ToolsUnsupportedError)):
+                        raise
+                    budget.traits.takes_tools = False
             else:
                 budget.traits.thinks |= bool(recorder.reply.reasoning)
                 return ending
 
+    async def _end_paragraph(self) -> None:
+        said = self._recorder.reply.content
+        if said and not said.endswith("\n\n"):
+            await self._recorder.add_text("\n\n")
+
     async def _use_tools(self, calls: list[ToolCall]) -> None:
         budget, recorder = self.budget, self._recorder
-        said = recorder.reply.content
-        if said and not said.endswith("\n\n"):  # what follows the results is a new paragraph
-            await recorder.add_text("\n\n")
+        await self._end_paragraph()
         size = self._builder.request(recorder.reply, self._tools)[1]
         free = max(budget.window - budget.cost(size), 0)
         await self.calls.run_step(calls, free // (2 * len(calls)), budget.scale)

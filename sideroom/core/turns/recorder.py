@@ -13,6 +13,7 @@ from sideroom.core.domain.events import (
     ReplyPart,
     ToolUse,
     ToolUsed,
+    WebSource,
 )
 from sideroom.core.domain.progress import Listener
 from sideroom.core.domain.rows import LiveReply
@@ -36,7 +37,7 @@ class Recorder:
         self._lease = lease
         self._key = begun.turn, begun.attempt
         self._listener = listener
-        self._pending: list[Text | Reasoning] = []
+        self._pending: list[Text | Reasoning | WebSource] = []
         self._sync_due: float | None = None  # None while all that is logged is on the disk
 
     async def record(self, stream: AsyncGenerator[StreamEvent, None]) -> list[StreamEvent]:
@@ -80,12 +81,15 @@ class Recorder:
             return
         reply = self.reply
         recalled = [] if reply.recalled else list(self.recalled)
-        self._append(store, [Delta(*self._key, text, reasoning, recalled)], sync=False)
+        cited = (each for each in deltas if isinstance(each, WebSource))
+        sources = [each for each in cited if all(each.url != old.url for old in reply.sources)]
+        self._append(store, [Delta(*self._key, text, reasoning, recalled, sources)], sync=False)
         del self._pending[: len(deltas)]
         self.reply = reply._replace(
             content=reply.content + text,
             reasoning=reply.reasoning + reasoning,
             recalled=reply.recalled or self.recalled,
+            sources=(*reply.sources, *sources),
         )
 
     async def _receive(
@@ -95,7 +99,7 @@ class Recorder:
         last = woke = time.monotonic()
         async with aclosing(stream):
             async for event in stream:
-                if isinstance(event, Text | Reasoning):
+                if isinstance(event, Text | Reasoning | WebSource):
                     self._pending.append(event)
                     news.set()
                 else:

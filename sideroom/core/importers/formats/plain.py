@@ -10,7 +10,7 @@ import msgspec
 import orjson
 
 from sideroom.core.domain.errors import BadFileError
-from sideroom.core.domain.events import Attachment, ChapterMark, Json, RecalledRow, Usage
+from sideroom.core.domain.events import Attachment, ChapterMark, Json, RecalledRow, Usage, WebSource
 from sideroom.core.domain.rows import ROLES
 from sideroom.core.domain.text import MAX_ROW_BYTES, one_line
 from sideroom.core.domain.times import Zone, just_after
@@ -217,5 +217,6 @@ _OPTIONAL_FIELDS: dict[str, Callable[[object, str], Any]] = {
     "estimated": lambda value, _: value is True,
     "chapters": _own_list(ChapterMark),
     "recalled": _own_list(RecalledRow),
+    "sources": _own_list(WebSource),
     "attachments": _own_list(Attachment),
 }

@@ -1,13 +1,20 @@
 """Anthropic's Messages API."""
 
-from collections.abc import AsyncGenerator, Collection, Sequence
+from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from urllib.parse import quote
 
 from sideroom.core.domain.events import Effort, Json, Usage
 from sideroom.core.models.providers import discovery, history, wire
 from sideroom.core.models.providers.failures import ServerError
-from sideroom.core.models.providers.protocol import PartialCall, Protocol, Reader, least
+from sideroom.core.models.providers.protocol import (
+    MAX_SEARCHES,
+    PartialCall,
+    Protocol,
+    Reader,
+    least,
+)
 from sideroom.core.models.providers.types import (
+    PAUSED,
     Limits,
     Message,
     OllamaInDisguiseError,
@@ -21,6 +28,31 @@ DEFAULT_MAX_TOKENS = 8192
 
 _PROMPT_PARTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
+# The later versions filter results by running code, which not every model can.
+_WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": MAX_SEARCHES}
+
+
+class _Blocks:
+    """Puts a response's blocks together again, as a request must send them back."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[int, Json] = {}
+
+    def start(self, index: int, block: Json) -> None:
+        self._blocks[index] = {name: value for name, value in block.items() if value is not None}
+
+    def add(self, index: int, delta: Json) -> None:
+        block = self._blocks.get(index, {})
+        if citation := delta.get("citation"):
+            block.setdefault("citations", []).append(citation)
+        for name in delta.keys() & {"text", "thinking", "signature", "partial_json"}:
+            block[name] = block.get(name, "") + delta[name]
+
+    def whole(self) -> list[Json]:
+        for block in self._blocks.values():
+            if given := block.pop("partial_json", ""):
+                block["input"] = wire.storable_object(given)
+        return [block for block in self._blocks.values() if block.get("text", "x").strip()]
 
 
 class EventReader(Reader):
@@ -30,6 +62,10 @@ class EventReader(Reader):
         self._counts: dict[str, int] = {}
         self._thinking: list[Json] = []
         self._thought: list[str] = []
+        self._blocks = _Blocks() if _WEB_SEARCH in body.get("tools", ()) else None
+        self._found: list[Json] = []  # the results of its searches
+        self._has_text = False
+        self._gap = ""  # before the next text
 
     def read(self, frame: Json) -> tuple[str | None, str | None]:
         match frame.get("type"):
@@ -49,13 +85,22 @@ class EventReader(Reader):
                 self.stop_reason = "length" if is_full else str(told)
             case "message_stop":
                 self.complete = self.over = True
+                self.content = self._blocks.whole() if self._blocks else []
+                for page in () if self.has_cited or self.stop_reason != "end_turn" else self._found:
+                    self.cite(page)
                 signed = [b for b in self._thinking if b.get("signature") or b.get("data")]
                 if signed and self.calls:
                     self.calls[0].extra["thinking"] = signed
         return None, None
 
     def _start(self, index: int, block: Json) -> tuple[str | None, str | None]:
-        if block["type"] == "tool_use":
+        if self._blocks:
+            self._blocks.start(index, block)
+        if block["type"] == "web_search_tool_result":
+            self.searches += isinstance(block.get("content"), list)  # one that failed is free
+            self._found += wire.entries(block, "content", "url")
+            self._gap = "\n\n" * self._has_text
+        elif block["type"] == "tool_use":
             self._open[index] = PartialCall(str(block.get("id") or ""), str(block["name"]))
             self.calls.append(self._open[index])
             if whole := block.get("input"):
@@ -63,10 +108,14 @@ class EventReader(Reader):
         elif block["type"] in ("thinking", "redacted_thinking"):
             self._thinking.append(block)
             self._thought = [block.get("thinking", "")] if block["type"] == "thinking" else []
-        return block.get("thinking"), block.get("text")
+        return block.get("thinking"), self._text(block.get("text"))
 
     def _delta(self, index: int, delta: Json) -> tuple[str | None, str | None]:
+        if self._blocks:
+            self._blocks.add(index, delta)
         match delta.get("type"):
+            case "citations_delta":
+                self.cite(delta["citation"])
             case "thinking_delta" if self._thinking:
                 self._thought.append(delta["thinking"])
             case "signature_delta" if self._thinking:
@@ -74,11 +123,18 @@ class EventReader(Reader):
                 block["signature"] = (block.get("signature") or "") + delta["signature"]
             case "input_json_delta" if index in self._open:
                 self._open[index].fragments.append(str(delta["partial_json"]))
-        return delta.get("thinking"), delta.get("text")
+        return delta.get("thinking"), self._text(delta.get("text"))
+
+    def _text(self, text: str | None) -> str | None:
+        """What follows a search is a new paragraph."""
+        if text:
+            text, self._gap, self._has_text = self._gap + text, "", True
+        return text
 
     def _count(self, usage: object, *, is_final: bool) -> None:
         for name in (*_PROMPT_PARTS, "output_tokens"):  # each is a total so far, or null
             self._counts[name] = wire.count(usage, name) or self._counts.get(name, 0)
+        self.searches = wire.count(usage, "server_tool_use", "web_search_requests") or self.searches
         parts = [self._counts[name] for name in _PROMPT_PARTS]
         total = Usage(sum(parts), parts[1], self._counts["output_tokens"])
         self.receipt = Receipt(total, parts[2], is_final=is_final)
@@ -103,7 +159,9 @@ class Anthropic(Protocol):
         body: Json = {
             "model": self.model.name,
             "max_tokens": least(cap, request.reply_room),
-            "messages": _turns(messages, history.cache_ends(messages) if marks else ()),
+            "messages": _turns(
+                messages, history.cache_ends(messages) if marks else (), request.web_content
+            ),
             "stream": True,
         }
         if request.system.strip():  # marked by itself, since it outlives a compaction
@@ -115,6 +173,8 @@ class Anthropic(Protocol):
                 {"name": name, "description": description, "input_schema": parameters}
                 for name, description, parameters in request.tools
             ]
+        if request.web:
+            body.setdefault("tools", []).append(_WEB_SEARCH)
         return body | _effort_fields(self.dialect.effort_for(request.effort))
 
     async def limits(self) -> Limits:
@@ -161,16 +221,21 @@ def _effort_fields(effort: Effort | None) -> Json:
     }
 
 
-def _turns(messages: Sequence[Message], marked: Collection[int]) -> list[Json]:
+def _turns(
+    messages: Sequence[Message], marked: Collection[int], web_content: Mapping[str, Sequence[Json]]
+) -> list[Json]:
     turns: list[Json] = []
     start = history.turn_start(messages)
     for at, message in enumerate(messages):
         role = "assistant" if message.role == "assistant" else "user"
         if not turns or turns[-1]["role"] != role:
             turns.append({"role": role, "content": []})
-        turns[-1]["content"] += _blocks(message, at >= start)
+        as_it_came = at >= start and message.calls and web_content.get(message.calls[0].id)
+        turns[-1]["content"] += as_it_came or _blocks(message, at >= start)
         if at in marked:
             turns[-1]["content"][-1] |= _CACHE_MARK
+    if paused := web_content.get(PAUSED):
+        turns.append({"role": "assistant", "content": paused})
     return turns
 
 

@@ -2,7 +2,7 @@
 
 from sideroom.core.domain.events import Json
 from sideroom.core.models.providers import history, openai, wire
-from sideroom.core.models.providers.protocol import PartialCall, Reader
+from sideroom.core.models.providers.protocol import OPENROUTER_SEARCH, PartialCall, Reader
 from sideroom.core.models.providers.types import (
     Limits,
     Message,
@@ -54,6 +54,8 @@ class ChunkReader(Reader):
         for detail in delta.get("reasoning_details") or ():
             if detail.get("type") == "reasoning.encrypted":
                 self._sealed_reasoning.append(detail)
+        for annotation in delta.get("annotations") or ():
+            self.cite(wire.dig(annotation, "url_citation"))
         for piece in delta.get("tool_calls") or ():
             self._add_to_call(piece)
         self.refusal += delta.get("refusal") or ""
@@ -105,8 +107,9 @@ class ChatCompletions(openai.OpenAIStyle):
             body[
                 "max_completion_tokens" if Quirk.MAX_COMPLETION_TOKENS in quirks else "max_tokens"
             ] = cap
-        if request.tools:
-            body["tools"] = history.function_tools(request.tools)
+        search = [OPENROUTER_SEARCH] * (request.web and Quirk.OPENROUTER_SEARCH in quirks)
+        if tools := history.function_tools(request.tools) + search:
+            body["tools"] = tools
         if effort := self.dialect.effort_for(request.effort):
             nested = Quirk.NESTED_EFFORT in quirks
             body |= {"reasoning": {"effort": effort}} if nested else {"reasoning_effort": effort}

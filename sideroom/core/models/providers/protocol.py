@@ -4,11 +4,14 @@ import re
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from sideroom.core.domain.events import Json
-from sideroom.core.domain.text import storable
+import msgspec
+
+from sideroom.core.domain.events import Json, WebSource
+from sideroom.core.domain.text import one_line, storable
 from sideroom.core.models.providers import history, wire
 from sideroom.core.models.providers.dialect import Dialect
 from sideroom.core.models.providers.thinking import Deltas, ThinkingFilter
@@ -25,6 +28,10 @@ from sideroom.core.models.providers.types import (
     ToolCall,
 )
 from sideroom.core.settings.servers import Quirk
+
+MAX_SEARCHES = 5  # in one request, where the server takes a limit
+MAX_SOURCES = 100
+OPENROUTER_SEARCH = {"type": "openrouter:web_search", "parameters": {"max_uses": MAX_SEARCHES}}
 
 # How servers of any protocol name a reply's ending. After one that is not here, it is not whole.
 _ENDINGS: dict[FinishReason, str] = {
@@ -53,6 +60,10 @@ class Reader(ABC):
         self.refusal = ""  # in the model's
         self.complete = False  # the server has said that the reply has ended
         self.over = False  # and nothing more will follow
+        self.searches = 0
+        self.content: list[Json] = []  # see `Finish`
+        self._urls: set[str] = set()
+        self._sources: list[WebSource] = []  # not yet taken
         self._halves = {"reasoning": "", "text": ""}
         self._filter = ThinkingFilter()
 
@@ -81,6 +92,24 @@ class Reader(ABC):
             found.insert(0, Reasoning(reasoning))
         return found
 
+    def cite(self, citation: object) -> None:
+        """Take note of anything that has the `url` of a web page, and perhaps its `title`."""
+        url, title = (str(wire.dig(citation, name) or "") for name in ("url", "title"))
+        with suppress(msgspec.ValidationError):
+            given = {"url": storable(url).replace(" ", "%20"), "title": one_line(storable(title))}
+            source = msgspec.convert(given, WebSource)
+            if source.url not in self._urls and len(self._urls) < MAX_SOURCES:
+                self._urls.add(source.url)
+                self._sources.append(source)
+
+    @property
+    def has_cited(self) -> bool:
+        return bool(self._urls)
+
+    def take_sources(self) -> list[WebSource]:
+        taken, self._sources = self._sources, []
+        return taken
+
     def last_deltas(self) -> Deltas:
         """What was held back to see how it goes on."""
         reasoning, text = map(storable, self._halves.values())
@@ -99,7 +128,9 @@ class Reader(ABC):
             )
         if self.receipt.usage:
             yield self.receipt.usage
-        yield Finish("tools" if calls else reason, storable(self.refusal))
+        is_paused = self.stop_reason == "pause_turn" and bool(self.content)
+        content = self.content if calls or is_paused else []
+        yield Finish("tools" if calls else reason, storable(self.refusal), content, is_paused)
 
     def _mended(self, kind: str, delta: str) -> str:
         """A delta can end in the first half of an emoji, which then waits for the second."""

@@ -2,11 +2,13 @@
 
 from sideroom.core.domain.events import Json
 from sideroom.core.models.providers import history, openai, wire
-from sideroom.core.models.providers.protocol import PartialCall, Reader
+from sideroom.core.models.providers.protocol import OPENROUTER_SEARCH, PartialCall, Reader
 from sideroom.core.models.providers.types import Limits, Message, Request
 from sideroom.core.settings.servers import Quirk
 
 MIN_CAP = 16  # a lower `max_output_tokens` is refused
+# With no `user_location`, results are those for the United States.
+_WEB_SEARCH: Json = {"type": "web_search", "user_location": {"type": "approximate"}}
 
 
 class ResponseReader(Reader):
@@ -28,6 +30,8 @@ class ResponseReader(Reader):
                 return self._delta("reasoning", frame), None
             case "response.refusal.delta":
                 self.refusal += frame["delta"]
+            case "response.output_text.annotation.added":
+                self.cite(frame.get("annotation"))
             case "response.output_item.done":
                 self._add(frame["item"])
             case "response.completed" | "response.incomplete" | "response.failed":
@@ -46,6 +50,10 @@ class ResponseReader(Reader):
         if item["type"] == "function_call":
             self.calls.append(PartialCall(str(item["call_id"]), str(item["name"])))
             self.calls[-1].fragments.append(str(item.get("arguments") or ""))
+        self.searches += wire.dig(item, "action", "type") == "search"
+        for part in wire.entries(item, "content", "text"):
+            for annotation in wire.entries(part, "annotations", "url"):
+                self.cite(annotation)
         # With nothing stored, reasoning that comes as a mere id cannot be sent back.
         if item["type"] != "reasoning" or item.get("encrypted_content") or item.get("content"):
             self._items.append(item)
@@ -78,6 +86,9 @@ class Responses(openai.OpenAIStyle):
         if request.tools:
             tools = (tool._asdict() for tool in request.tools)
             body["tools"] = [{"type": "function", **tool, "strict": False} for tool in tools]
+        if request.web:
+            is_openrouter = Quirk.OPENROUTER_SEARCH in self.quirks
+            body.setdefault("tools", []).append(OPENROUTER_SEARCH if is_openrouter else _WEB_SEARCH)
         if reasoning := self._reasoning(request):
             body["reasoning"] = reasoning
         if Quirk.NO_ENCRYPTED_REASONING not in self.quirks:

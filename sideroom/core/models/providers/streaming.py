@@ -103,8 +103,8 @@ class _Reply:
             ):
                 try:
                     async for frame in frames:
-                        for delta in self._deltas(frame):
-                            yield delta
+                        for event in self._events_in(frame):
+                            yield event
                         if reader.over:
                             await _drain(frames)
                             break
@@ -114,14 +114,17 @@ class _Reply:
                         raise
             for delta in self._counted(reader.last_deltas()):
                 yield delta
-            for event in self._ending():
-                yield event
+            for last in self._ending():
+                yield last
         except OllamaInDisguiseError:
             self._was_refused = True
             raise
         finally:
             if self._written or not self._was_refused:
                 on_receipt(self._receipt())
+
+    def _events_in(self, data: str) -> list[StreamEvent]:
+        return [*self._deltas(data), *self._reader.take_sources()]
 
     def _deltas(self, data: str) -> Deltas:
         try:
@@ -177,7 +180,9 @@ class _Reply:
         text = "".join([*self._written, *arguments, reader.refusal])
         streamed = tokens.estimate(storable(text)) if text else 0
         is_final = reader.receipt.is_final and reader.complete
-        return reader.receipt._replace(streamed=streamed, is_final=is_final)
+        return reader.receipt._replace(
+            streamed=streamed, is_final=is_final, searches=reader.searches
+        )
 
 
 async def _drain(frames: AsyncGenerator[str, None]) -> None:

@@ -1,13 +1,15 @@
 """One shape of request and reply for every provider."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from sideroom.core.domain.events import Attachment, Effort, Json, Picture, Usage
+from sideroom.core.domain.events import Attachment, Effort, Json, Picture, Usage, WebSource
 
 FinishReason = Literal["stop", "length", "tools", "refusal"]
+
+PAUSED = ""  # the key in `Request.web_content` of a response that is to be continued
 
 
 class ToolCall(Struct, frozen=True):
@@ -57,6 +59,9 @@ class Request(NamedTuple):
     # Text for this turn only. It follows the user's last message and the cache mark on it, and
     # keeps that place while the reply uses tools.
     context: str = ""
+    web: bool = False  # whether the provider may search
+    # This reply's earlier responses, as `Finish.content` gave them, by their first call's id.
+    web_content: Mapping[str, Sequence[Json]] = {}
 
 
 class Text(Struct, frozen=True):
@@ -70,10 +75,12 @@ class Reasoning(Struct, frozen=True):
 class Finish(Struct, frozen=True):
     reason: FinishReason
     refusal: str = ""  # the model's own words, where the server keeps them apart from the text
+    content: list[Json] = []  # all its blocks, where a web search needs them sent back
+    is_paused: bool = False  # in a long search. Asked again with `content`, the server goes on
 
 
-# A stream is Text and Reasoning, then its tool calls, then at most one Usage, then Finish.
-StreamEvent = Text | Reasoning | ToolCall | Usage | Finish
+# A stream is Text, Reasoning and sources, then its tool calls, then at most one Usage, then Finish.
+StreamEvent = Text | Reasoning | WebSource | ToolCall | Usage | Finish
 
 
 class Receipt(NamedTuple):
@@ -84,6 +91,7 @@ class Receipt(NamedTuple):
     cost: float | None = None  # the server's own figure, in US dollars
     is_final: bool = False  # the report covers the whole reply
     streamed: int = 0  # our estimate of what came
+    searches: int = 0  # of the web, each of which has a price
 
 
 class Limits(NamedTuple):

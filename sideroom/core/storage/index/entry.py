@@ -41,6 +41,7 @@ class CatalogEntry(msgspec.Struct):
     private: bool = False
     recall: RecallMode = "own"
     tools: list[str] = []
+    web: bool = False
     created_at: str = EPOCH
     updated_at: str = EPOCH
 

@@ -19,7 +19,7 @@ CREATE TABLE conversations (
     id TEXT NOT NULL UNIQUE,
     version INT,
     title TEXT, untitled INT, kind TEXT, state TEXT, system TEXT, model TEXT, private INT,
-    pins BLOB, recall TEXT, tools BLOB, created_at TEXT, updated_at TEXT,
+    pins BLOB, recall TEXT, tools BLOB, web INT, created_at TEXT, updated_at TEXT,
     source_id TEXT, source_row TEXT, source_turn TEXT, room_id TEXT, blank TEXT,
     try_id TEXT, try_number INT, try_depth INT,
     origin TEXT, imported INT, imports BLOB,
