@@ -5,6 +5,7 @@ python -m benchmarks.soak --kills 1000 --seed 1
 
 import argparse
 import asyncio
+import hashlib
 import json
 import operator
 import os
@@ -22,6 +23,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count, takewhile
 from pathlib import Path
 
+from PIL import Image
+
 from sideroom.core.api import Sideroom
 from tests.support.tools import OwnServer
 
@@ -33,6 +36,7 @@ CALLS = 3  # in a reply, of 0.1 s each
 TURNS = ("streaming", "calling tools")
 OPERATIONS = {
     "streaming": "Turns.say",
+    "attaching": "Attachments.read",
     "branching": "Branches.create",
     "relaying": "Branches.relay",
     "calling tools": "Turns.say",
@@ -49,11 +53,16 @@ marks, (section, name) = int(sys.argv.pop(1)), sys.argv.pop(1).split(".")
 section = getattr(api, section)
 if name == "import_file":
     import sideroom.core.importers.importing
+if name == "read":  # attaching ends when the message is in the log
+    import sideroom.core.attachments.images, sideroom.core.turns.turn
+    from sideroom.cli.output import Output
+    Output.accepted = lambda _: os.write(marks, b">")
 operation = getattr(section, name)
 async def marked(*args, **kwargs):
     os.write(marks, b"<")
     result = await operation(*args, **kwargs)
-    os.write(marks, b">")
+    if name != "read":
+        os.write(marks, b">")
     return result
 setattr(section, name, marked)
 main()
@@ -134,7 +143,10 @@ class Soak:
                 again = to_import not in {None, *self.acknowledged} and dice.random() < 0.5
                 name = to_import = to_import if again else name
                 write_rows(file, name)
+            if activity == "attaching":  # often a file that another writer is attaching too
+                Image.new("RGB", (800, 600), dice.randrange(self.wanted)).save(file, "PNG")
             arguments = {
+                "attaching": ["say", room, name, "--attach", str(file)],
                 "streaming": ["say", room, name],
                 "calling tools": ["say", self.rooms[0], name, "--allow", "slow"],
                 "branching": ["branch", room, "--title", name],
@@ -200,6 +212,10 @@ def audit(soak, found):
     ran = [text for _, text in soak.server.calls]
     outcomes = {use["id"]: use.get("outcome") for row in rows for use in row.tool_uses}
 
+    named = {each.sha256 for row in rows for each in row.attachments}
+    files = [*soak.home.glob("logs/files/*"), *soak.home.glob("cache/*")]
+    whole = {hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+
     def is_whole(each, its_rows):
         if not each.source:
             return [r.content for r in its_rows] == [
@@ -223,6 +239,8 @@ def audit(soak, found):
             outcome != "unknown" and (outcome is None) != (mark in ran)
             for mark, outcome in outcomes.items()
         ),
+        "attached files that are missing": len(named - whole),
+        "files that no row names": sum(path.name[:64] not in named for path in files),
         "commands that failed": len(soak.failures),
     }
 

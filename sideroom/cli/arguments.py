@@ -73,6 +73,12 @@ def _path(text: str) -> Path:
     return Path(text).expanduser() if text.startswith("~/") else Path(text)
 
 
+def _source(text: str) -> Path | str:
+    from sideroom.core.domain.attachments import is_address
+
+    return text if is_address(text) else _path(text)
+
+
 class _Command:
     """One subcommand, declared as a chain of its arguments."""
 
@@ -89,7 +95,7 @@ class _Command:
             argument = built.add_argument(*names, **settings)
             if names == ("text",) and self._instead_of_text:
                 argument.required = False  # nargs="?" would refuse a TEXT that follows an option
-            if settings.get("type") is _path:
+            if settings.get("type") in (_path, _source):
                 argument.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
 
     def add(self, *names: str, **settings: Any) -> "_Command":
@@ -107,6 +113,10 @@ class _Command:
 
     def text(self) -> "_Command":
         return self.option("text", "TEXT", "the text, or - for standard input")
+
+    def attach(self) -> "_Command":
+        does = "an image, a document or a web page; once for each. TEXT may then be empty"
+        return self.option("--attach", "FILE_OR_URL", does, action="append", type=_source)
 
     def instead_of_text(self, name: str, value: str, does: str) -> "_Command":
         self._instead_of_text = name
@@ -187,16 +197,16 @@ def _commands() -> dict[str, _Command]:
     change.choice("--web", ("on", "off"), help="let the model's provider search the web")
     change.flag("--room", "make this chat a room")
 
-    command("say", "send a message, and stream the reply").on().text().allow()
+    command("say", "send a message, and stream the reply").on().text().attach().allow()
     command("again", "have the last message answered again").on().allow()
-    command("edit", "replace your last message, and stream the reply").on().text().allow()
+    command("edit", "replace your last message, and stream the reply").on().text().attach().allow()
     step = command("step", "pick another version of the last reply").on()
     step.choice("direction", ("next", "previous")).option("--at", "ROW", "of this message instead")
 
     branch = command("branch", "try something beside a conversation, with its context").on()
     branch.option("--at", "ROW", _AT).flag("--private", "keep no link back")
     branch.option("--title", "T", "default: its first message")
-    trying = command("try", "ask one question in two to six branches at once").on().text()
+    trying = command("try", "ask one question in two to six branches at once").on().text().attach()
     trying.option("--model", "NAME", "once for each model", action="append", dest="models")
     trying.option("--times", "N", "how often to ask each; default: 2 of one model", type=_count)
     trying.option("--at", "ROW", f"ask after this row: {_AT}")

@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from sideroom.cli.output import Output
 from sideroom.core.api import Sideroom
+from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.text import MAX_ROW_BYTES
 
@@ -26,3 +27,8 @@ class CommandGroup:
         self.core, self.options, self.output = core, options, output
         self.zone = core.settings.config.zone
         self.id = ""  # of the conversation that the arguments name
+
+    async def message(self) -> Draft:
+        """TEXT, with what `--attach` names."""
+        draft, sources = Draft((read_text(self.options.text),)), self.options.attach or ()
+        return draft.attaching([await self.core.attachments.read(each) for each in sources])

@@ -17,6 +17,7 @@ from sideroom.cli.relay_commands import RelayCommands
 from sideroom.cli.tool_commands import ToolCommands
 from sideroom.cli.try_commands import TryCommands
 from sideroom.core.api import Sideroom
+from sideroom.core.domain.attachments import joined
 from sideroom.core.domain.conversations import ACTIVE, PUT_AWAY, nested
 from sideroom.core.domain.errors import FileExistsRefusalError, SideroomError
 from sideroom.core.domain.exports import Exported, ToFile, Write, format_for
@@ -176,17 +177,19 @@ class Commands(MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCo
             self.output.tell(f"That is an earlier message, so this is a branch: {self.id}")
 
     async def run_say(self) -> None:
-        await self._turn(self.core.turns.say(self.id, read_text(self.options.text), self.output))
+        said = await self.message()
+        await self._turn(self.core.turns.say(self.id, said.text, self.output, said.attachments))
 
     async def run_again(self) -> None:
         await self._move_to((await self.core.turns.place_for_version(self.id, None, "again"))[0])
         await self._turn(self.core.turns.again(self.id, self.output))
 
     async def run_edit(self) -> None:
-        text = read_text(self.options.text)
+        said = await self.message()
         conversation, row = await self.core.turns.place_for_version(self.id, None, "edit")
         await self._move_to(conversation)
-        await self._turn(self.core.turns.edit(self.id, row.id, text, self.output))
+        attached = joined(row.attachments, said.attachments)
+        await self._turn(self.core.turns.edit(self.id, row.id, said.text, self.output, attached))
 
     async def run_step(self) -> None:
         step = 1 if self.options.direction == "next" else -1
@@ -238,9 +241,7 @@ class Commands(MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCo
                 output.live(LiveReply(news.id, news.content + "\n"))
                 output.end_stream()
             else:
-                output.result(
-                    news.to_json(), f"{formatting.heading(news, self.zone)}\n{news.content}\n"
-                )
+                output.result(news.to_json(), formatting.written(news, self.zone))
             if output.failure:
                 return
 

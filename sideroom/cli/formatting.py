@@ -5,6 +5,7 @@ from sideroom.core.domain.conversations import Conversation, Pin
 from sideroom.core.domain.deliveries import Delivery
 from sideroom.core.domain.rows import Chapter, Hit, Quotation, Row
 from sideroom.core.domain.text import counted, one_line
+from sideroom.wording.attachments import attachment_line
 from sideroom.wording.conversations import branch_gist, context_size, counts, kind_name
 from sideroom.wording.deliveries import facts_of, heading_of
 from sideroom.wording.rows import chapter_dates, speaker
@@ -61,6 +62,11 @@ def pinned(pin: Pin) -> str:
 
 def heading(row: Row, zone: times.Zone) -> str:
     return f"── {one_line(speaker(row))} · {times.to_the_minute(row.created_at, zone)}"
+
+
+def written(row: Row, zone: times.Zone) -> str:
+    attached = [f"[{attachment_line(each)}]" for each in row.attachments]
+    return "\n".join([heading(row, zone), *attached, row.content, ""])
 
 
 def relay(each: Delivery, zone: times.Zone, *, is_sent: bool) -> str:

@@ -4,10 +4,9 @@ import asyncio
 from contextlib import suppress
 from typing import NamedTuple
 
-from sideroom.cli.base import CommandGroup, read_text
+from sideroom.cli.base import CommandGroup
 from sideroom.cli.output import Output
 from sideroom.core.domain.conversations import Conversation
-from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.errors import PutOffError, SideroomError
 from sideroom.core.domain.progress import Listener, Wait
 from sideroom.core.domain.spending import CatchUp
@@ -58,7 +57,7 @@ class TryCommands(CommandGroup):
             times = 1 if len(named) > 1 else FEWEST_BRANCHES
         check_size(len(named) * times)
         models = [model for model in named for _ in range(times)]
-        made = await tries.create(self.id, models, Draft((read_text(options.text),)), options.at)
+        made = await tries.create(self.id, models, await self.message(), options.at)
         async with asyncio.TaskGroup() as group:
             asked = [
                 _Asked(branch, name, group.create_task(self._answer(branch.id, name)))

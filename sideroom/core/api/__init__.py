@@ -6,6 +6,7 @@ Each section imports its heavier modules inside the call that needs them, to kee
 from pathlib import Path
 from typing import Self
 
+from sideroom.core.api.attachments import Attachments
 from sideroom.core.api.bookmarks import Bookmarks
 from sideroom.core.api.branches import Branches
 from sideroom.core.api.conversations import Conversations
@@ -38,6 +39,7 @@ class Sideroom:
         self._services = services = Services(self.home)
         self._warnings: list[SideroomError] = []
         services.store.on_warning = self._warnings.append
+        self.attachments = Attachments(services)
         self.bookmarks = Bookmarks(services)
         self.branches = Branches(services)
         self.conversations = Conversations(services)

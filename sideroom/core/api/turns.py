@@ -1,9 +1,12 @@
 """`core.turns`"""
 
+from collections.abc import Sequence
 from typing import Literal
 
+from sideroom.core.api.attachments import Attachments
 from sideroom.core.api.services import NO_LISTENER, ApiSection
 from sideroom.core.conversations import reading, versions
+from sideroom.core.domain.events import Attachment
 from sideroom.core.domain.progress import Listener
 from sideroom.core.domain.rows import Row
 from sideroom.core.turns import starts
@@ -12,15 +15,27 @@ from sideroom.core.turns import starts
 class Turns(ApiSection):
     """Talking to the model. Cancelling a turn stops the reply, and keeps what came."""
 
-    async def say(self, conversation: str, text: str, listener: Listener = NO_LISTENER) -> Row:
+    async def say(
+        self,
+        conversation: str,
+        text: str,
+        listener: Listener = NO_LISTENER,
+        attachments: Sequence[Attachment] = (),
+    ) -> Row:
         """Send a message, and give the reply."""
-        return await self._take(conversation, starts.say(text), listener)
+        return await self._take(conversation, starts.say(text, attachments), listener, attachments)
 
     async def edit(
-        self, conversation: str, row: str, text: str, listener: Listener = NO_LISTENER
+        self,
+        conversation: str,
+        row: str,
+        text: str,
+        listener: Listener = NO_LISTENER,
+        attachments: Sequence[Attachment] = (),
     ) -> Row:
-        """Send a new version of the last message, and give the reply."""
-        return await self._take(conversation, starts.edit(row, text), listener)
+        """Send a new version of the last message, with these attachments, and give the reply."""
+        starter = starts.edit(row, text, attachments)
+        return await self._take(conversation, starter, listener, attachments)
 
     async def again(self, conversation: str, listener: Listener = NO_LISTENER) -> Row:
         """Have the last message answered again, or for the first time if its reply never came."""
@@ -40,10 +55,17 @@ class Turns(ApiSection):
         """Pick a neighbouring version, in a branch if need be. Gives that conversation and row."""
         return await self._store.call(versions.step, conversation, row, step)
 
-    async def _take(self, conversation: str, starter: starts.Starter, listener: Listener) -> Row:
+    async def _take(
+        self,
+        conversation: str,
+        starter: starts.Starter,
+        listener: Listener,
+        attachments: Sequence[Attachment] = (),
+    ) -> Row:
         from sideroom.core.turns.turn import TurnServices, take_turn
 
         shared = self._services
+        await Attachments(shared).check_fit(conversation, attachments)
         services = TurnServices(shared.store, shared.models, shared.compactor, shared.servers)
         reply = await take_turn(services, conversation, starter, listener)
         return await self._store.call(reading.row, conversation, reply)

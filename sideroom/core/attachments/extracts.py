@@ -2,7 +2,13 @@
 
 from typing import NamedTuple
 
+from sideroom.core.attachments import limits
 from sideroom.core.domain.events import Picture
+
+ENCRYPTED = "it is encrypted. Save a copy without its password"
+UNKNOWN_KIND = (
+    "its kind is unknown. Attach text, PDF, DOCX, HWP, HWPX, PNG, JPEG, WebP, GIF or HEIC"
+)
 
 
 class UnreadableError(Exception):
@@ -18,3 +24,10 @@ class Extract(NamedTuple):
     media_type: str
     text: str = ""
     renderings: tuple[Rendering, ...] = ()
+
+
+def check_size(size: int) -> None:
+    if not size:
+        raise UnreadableError("it is empty")
+    if size > limits.MAX_FILE_BYTES:
+        raise UnreadableError(f"it is over the limit of {limits.MAX_FILE_BYTES >> 20} MB")

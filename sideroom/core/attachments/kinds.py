@@ -3,6 +3,10 @@
 import re
 
 PNG, JPEG = "image/png", "image/jpeg"
+TEXT, HTML, PDF = "text/plain", "text/html", "application/pdf"
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+HWP, HWPX = "application/x-hwp", "application/hwp+zip"
+ZIP, OLE = "application/zip", "application/x-ole-storage"  # what is inside tells the kind
 
 _SIGNATURES = {
     PNG: rb"\x89PNG\r\n\x1a\n",
@@ -10,6 +14,9 @@ _SIGNATURES = {
     "image/gif": rb"GIF8[79]a",
     "image/webp": rb"RIFF....WEBP",
     "image/heic": rb"\0\0..ftyp(hei[cxms]|hev[cx]|mif1|msf1)",
+    PDF: rb"(\xef\xbb\xbf)?\s{0,1000}%PDF-",
+    ZIP: rb"PK\x03\x04",
+    OLE: rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
 }
 
 
@@ -18,5 +25,5 @@ def by_signature(data: bytes) -> str | None:
     return next(found, None)
 
 
-def is_image(media_type: str | None) -> bool:
-    return (media_type or "").startswith("image/")
+def is_image(media_type: str) -> bool:
+    return media_type.startswith("image/")

@@ -7,6 +7,12 @@ from sideroom.core.domain.events import Attachment
 MAX_FILE_BYTES = 100 << 20
 MAX_PIXELS = 100_000_000
 MAX_JPEG_PIXELS = 210_000_000  # it is decoded at a fraction of its size
+MAX_PAGES = 2000
+MAX_UNPACKED_BYTES = 400 << 20
+MAX_CHARACTERS = 8_000_000  # in any script they fit a row
+MAX_REDIRECTS = 10
+FETCHING_SECONDS = 60
+READING_SECONDS = 120
 
 MAX_SIDE = 1568
 MAX_PICTURE_BYTES = 1 << 20

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from sideroom.core.attachments import documents, kinds
 from sideroom.core.attachments.extracts import Rendering, UnreadableError
 from sideroom.core.domain.events import Attachment
 from sideroom.core.storage import files
@@ -18,7 +19,11 @@ async def load(home: Home, attachment: Attachment) -> list[bytes]:
         return await asyncio.to_thread(lambda: [path.read_bytes() for path in paths])
     try:
         data = await asyncio.to_thread((home.files / attachment.sha256).read_bytes)
-        renderings = [await asyncio.to_thread(render_image, data)]
+        if attachment.media_type == kinds.PDF:
+            pages = [each.page for each in attachment.pictures]
+            renderings = (await documents.read(kinds.PDF, data, pages=pages)).renderings
+        else:
+            renderings = (await asyncio.to_thread(render_image, data),)
     except (OSError, UnreadableError):
         return []
     await asyncio.to_thread(keep, home, attachment.sha256, renderings)

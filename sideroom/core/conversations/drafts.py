@@ -17,7 +17,7 @@ import msgspec
 from sideroom.core.domain.drafts import Draft, PastedText, Purpose
 from sideroom.core.domain.errors import NotFoundError
 from sideroom.core.domain.progress import Wait
-from sideroom.core.storage import files
+from sideroom.core.storage import blobs, files
 from sideroom.core.storage.locks import Lock
 from sideroom.core.storage.store import Store
 
@@ -39,6 +39,8 @@ class DraftFiles:
                 if path not in self._held and _read(path) and self._hold(path):
                     if drafts := _read(path):
                         self._found[path] = drafts
+                        # So that a file goes when this window closes, if it is taken off its draft.
+                        self._store.claim.add(blobs.named_in_files([path]))
                     else:
                         self._held.pop(path).release()
 

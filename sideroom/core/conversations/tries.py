@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.conversations import branches, catalog
 from sideroom.core.domain import ids, times
+from sideroom.core.domain.attachments import checked_message, gist
 from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.events import Created, Event, State, StoredRow, TryJoined
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.spending import Spending
-from sideroom.core.domain.text import checked_text, one_line
+from sideroom.core.domain.text import one_line
 from sideroom.core.domain.tries import Try, TryResult, check_size, numbered, segment_after
 from sideroom.core.storage import queries
 from sideroom.core.storage.store import Store
@@ -33,7 +34,7 @@ class _Opening(NamedTuple):
 
     id: str
     at: str | None  # None before the first row
-    text: str
+    question: StoredRow
     is_borrowed: bool  # the question is the row `at`
 
 
@@ -62,20 +63,21 @@ def _opening(view: View, message: Draft | None, at: str | None) -> _Opening:
     try_id = ids.conversation_id()
     if message is None:
         asked = _question(view, at)
-        return _Opening(try_id, asked.id, asked.content, is_borrowed=True)
-    text = checked_text(message.text, "message")
+        return _Opening(try_id, asked.id, asked, is_borrowed=True)
+    text = checked_message(message.text, message.attachments)
+    question = StoredRow("", None, "user", text, "", attachments=list(message.attachments))
     if message.replaces:
         at = ranges.row(view, message.replaces).parent_id
     else:
         at = branches.branch_point(view, at)
     ranges.place(view, at)
-    return _Opening(try_id, at, text, is_borrowed=False)
+    return _Opening(try_id, at, question, is_borrowed=False)
 
 
 def _first_events(
     view: View, opening: _Opening, number: int, model: str | None, name: str
 ) -> Iterator[Event]:
-    title = " · ".join(filter(None, [one_line(opening.text, QUESTION_IN_TITLE), name]))
+    title = " · ".join(filter(None, [one_line(gist(opening.question), QUESTION_IN_TITLE), name]))
     last, rows = None, 0
     for event in branches.first_events(view, opening.at, title=title or None):
         if isinstance(event, StoredRow):
@@ -83,7 +85,7 @@ def _first_events(
         yield replace(event, model=model) if isinstance(event, Created) else event
     yield TryJoined(opening.id, number, depth=rows - opening.is_borrowed)
     if not opening.is_borrowed:
-        yield StoredRow(ids.row_id(), last, "user", opening.text, times.now())
+        yield replace(opening.question, id=ids.row_id(), parent_id=last, created_at=times.now())
 
 
 def _question(view: View, at: str | None) -> Row:

@@ -1,8 +1,36 @@
 """What is known of attachments without reading their files."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
+from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import Attachment, Json, StoredRow, ToolUse
+from sideroom.core.domain.text import checked_text
+
+MAX_ATTACHMENTS = 100
+
+_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+
+
+def is_address(text: str) -> bool:
+    return bool(_ADDRESS.match(text))
+
+
+def checked_message(text: str, attachments: Sequence[Attachment]) -> str:
+    """Its text as it can be stored. With attachments, it needs none."""
+    if len(attachments) > MAX_ATTACHMENTS:
+        raise SideroomError(f"A message can have at most {MAX_ATTACHMENTS} attachments.")
+    return "" if attachments and not text.strip() else checked_text(text, "message")
+
+
+def joined(*groups: Iterable[Attachment]) -> tuple[Attachment, ...]:
+    """All of them in order, each file once."""
+    return tuple({each.sha256: each for group in groups for each in group}.values())
+
+
+def gist(row: StoredRow) -> str:
+    """Its text or, if it has none, its attachments' names."""
+    return row.content or ", ".join(each.name for each in row.attachments)
 
 
 def of_tool_uses(tool_uses: Iterable[Json]) -> list[Attachment]:
@@ -13,6 +41,10 @@ def of_tool_uses(tool_uses: Iterable[Json]) -> list[Attachment]:
 def of_row(row: StoredRow) -> list[Attachment]:
     """Its own, and those of its tools' results."""
     return [*row.attachments, *of_tool_uses(row.tool_uses)] if row.tool_uses else row.attachments
+
+
+def of_rows(rows: Iterable[StoredRow]) -> list[Attachment]:
+    return [each for row in rows for each in of_row(row)]
 
 
 def label(attachment: Attachment) -> str:

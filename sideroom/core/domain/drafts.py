@@ -7,6 +7,9 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sideroom.core.domain.attachments import joined
+from sideroom.core.domain.events import Attachment
+
 # The top row's ordinal, the line within that row, and the id of the row with the cursor.
 ScrollPosition = tuple[int, int, str | None]
 
@@ -33,6 +36,11 @@ class Draft(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     purpose: Purpose = Purpose.MESSAGE
     replaces: str | None = None  # the message that is being edited, or the summary being corrected
     chapter: int | None = None  # of that summary. None corrects the whole
+    attachments: tuple[Attachment, ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.parts or self.attachments)
 
     @property
     def text(self) -> str:
@@ -42,10 +50,14 @@ class Draft(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
         """The same draft with other content."""
         return replace(self, parts=tuple(part for part in parts if part != ""))
 
+    def attaching(self, attachments: Iterable[Attachment]) -> Self:
+        """The same draft with these too."""
+        return replace(self, attachments=joined(self.attachments, attachments))
+
     def followed_by(self, other: "Draft") -> Self:
         """Both texts, with a blank line between them."""
         gap = "\n\n" if self.parts and other.parts else ""
-        return self.holding([*self.parts, gap, *other.parts])
+        return self.holding([*self.parts, gap, *other.parts]).attaching(other.attachments)
 
 
 class Bookmark(Struct, frozen=True):

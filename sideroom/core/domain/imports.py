@@ -30,6 +30,7 @@ class Skipped(StrEnum):
     TOOLS = "tool calls and results"
     THINKING = "thinking blocks"
     FILES = "images and other files"
+    MISSING_FILES = "attached files that are missing or damaged"
     APP_NOTES = "the other tool's own notes"
     SUBAGENTS = "subagents' lines"
     BARE_COMMANDS = "slash commands without words"

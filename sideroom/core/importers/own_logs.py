@@ -1,5 +1,6 @@
 """Imports Sideroom's own logs, from a second computer or a backup."""
 
+from contextlib import closing
 from itertools import chain, zip_longest
 from typing import Literal
 
@@ -9,7 +10,7 @@ from sideroom.core.domain import ids
 from sideroom.core.domain.events import Kind, SettingsChanged
 from sideroom.core.domain.imports import ImportResult
 from sideroom.core.domain.progress import Activity, Progress, Wait
-from sideroom.core.importers import merging
+from sideroom.core.importers import attached_files, merging
 from sideroom.core.importers.log_files import LogFile
 from sideroom.core.importers.parsing.types import ImportContext
 from sideroom.core.storage import codec, queries
@@ -24,10 +25,11 @@ def import_logs(
     """`title` and `kind` apply to the conversations that are new here."""
     settings = SettingsChanged(title=title or UNSET, kind=kind or UNSET)
     results = []
-    with store.lock("import", Wait.IMPORT):
+    with store.lock("import", Wait.IMPORT), closing(store.new_claim()) as claim:
         # An original comes before a sync tool's copy of it, which has a longer name.
         for done, log in enumerate(sorted(logs, key=lambda log: len(log.path.name))):
             store.jobs.report(Progress(Activity.IMPORTING, done, len(logs), log.title))
+            attached_files.copy_files_of_log(store, claim, log.path, context)
             results.append(_import_log(store, log, settings, context))
     return results
 

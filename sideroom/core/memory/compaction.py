@@ -2,13 +2,14 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from sideroom.core import conversation_ranges as ranges
-from sideroom.core.domain import tokens
+from sideroom.core.domain import attachments, tokens
 from sideroom.core.domain.errors import NoModelError, SideroomError
+from sideroom.core.domain.events import Attachment
 from sideroom.core.domain.progress import Listener, Progress, Wait
 from sideroom.core.domain.rows import TURN_ROLES, Row
 from sideroom.core.domain.spending import CatchUp
@@ -19,7 +20,7 @@ from sideroom.core.memory.parts import Parts
 from sideroom.core.memory.summaries import Cut, PendingSummary
 from sideroom.core.memory.summarizer import Length, Summarizer
 from sideroom.core.models import clock, prompts
-from sideroom.core.models.budget import MIN_ROOM, Budget
+from sideroom.core.models.budget import COMPACT_AT, MIN_ROOM, Budget
 from sideroom.core.models.caller import Caller
 from sideroom.core.models.registry import ModelRegistry
 from sideroom.core.storage import queries
@@ -72,6 +73,10 @@ class Compactor:
         budget.system += tokens.estimate(clock.note(self._models.config.zone))
         budget.tools = prompts.estimate_tools(recall.TOOLS)
         return budget
+
+    async def ask_if_it_sees(self, budget: Budget, attached: Iterable[Attachment]) -> None:
+        if any(each.pictures for each in attached):
+            budget.sees = await self._models.sees(budget.model)
 
     async def on_request(self, conversation: str, keep: int | None, listener: Listener) -> str:
         consent = Consent(listener)
@@ -142,16 +147,19 @@ class Compactor:
 
     async def _write_ahead(self, conversation: str, listener: Listener) -> PendingSummary | None:
         with suppress(NoModelError, ConsentNeededError):
-            entry, size = await self._store.call(_read_size, conversation)
+            entry, size = await self._store.call(read_size, conversation)
             budget = await self.budget(entry)
-            crowded = budget.crowded < budget.cost(size) < FEW_REQUESTS * budget.window
-            if crowded and entry.state == "active" and budget.room >= MIN_ROOM:
-                _, replay = await self._store.call(_read_replay, conversation)
+            is_near = budget.cost(size) < FEW_REQUESTS * budget.window
+            if not (is_near and entry.state == "active" and budget.room >= MIN_ROOM):
+                return None
+            _, replay = await self._store.call(_read_replay, conversation)
+            await self.ask_if_it_sees(budget, attached := attachments.of_rows(replay))
+            is_crowded = budget.cost(size - budget.unseen(attached)) > budget.crowded
+            if is_crowded or budget.picture_load(attached) > COMPACT_AT:
                 cut = summaries.cut_keeping(replay, budget.tail(summaries.summary_size(replay)))
                 if cut.taken:
-                    return await self.write(
-                        conversation, budget, cut, Consent(_Background(listener))
-                    )
+                    consent = Consent(_Background(listener))
+                    return await self.write(conversation, budget, cut, consent)
         return None
 
     async def _land(
@@ -175,7 +183,7 @@ class Compactor:
                 await self._store.call(_commit_charges, conversation, caller)
 
 
-def _read_size(store: Store, conversation: str) -> tuple[CatalogEntry, int]:
+def read_size(store: Store, conversation: str) -> tuple[CatalogEntry, int]:
     with store.reading(conversation) as view:
         return view.entry, ranges.place(view).tokens
 

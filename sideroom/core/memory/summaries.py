@@ -5,7 +5,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sideroom.core import conversation_ranges as ranges
-from sideroom.core.domain import ids, tokens
+from sideroom.core.attachments.limits import picture_load
+from sideroom.core.domain import attachments, ids, tokens
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import ChapterMark, StoredRow
 from sideroom.core.domain.rows import EXCHANGE_ROLES, TURN_ROLES, Chapter, Row
@@ -17,6 +18,7 @@ from sideroom.core.storage.store import Store
 from sideroom.core.storage.view import View
 
 TURNS_KEPT_ON_REQUEST = 10
+PICTURE_LOAD_KEPT = 1 / 3
 
 
 class Cut(NamedTuple):
@@ -58,10 +60,11 @@ def _tail_of_turns(replay: list[Row], turns: int) -> int:
 
 def _tail_within(replay: list[Row], estimate: float) -> int:
     """The index at which the longest tail starts that fits and begins with a user's row."""
-    start = len(replay)
+    start, attached = len(replay), []
     for index in range(len(replay) - 1, 0, -1):
         estimate -= size([replay[index]])
-        if estimate < 0:
+        attached += (own := attachments.of_row(replay[index]))
+        if estimate < 0 or (own and picture_load(attached) > PICTURE_LOAD_KEPT):
             break
         if replay[index].role == "user":
             start = index

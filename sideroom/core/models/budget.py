@@ -1,7 +1,12 @@
 """How a model's window is shared between the system prompt, the replay and the reply."""
 
+from collections.abc import Iterable
+
+from sideroom.core.attachments import limits as attachment_limits
+from sideroom.core.domain import tokens
 from sideroom.core.domain.config import ModelConfig
 from sideroom.core.domain.errors import ContextOverflowError
+from sideroom.core.domain.events import Attachment
 from sideroom.core.models.providers.types import Limits
 
 ASSUMED_WINDOW = 128_000
@@ -37,12 +42,21 @@ class Budget:
         self.scale = scale
         self.system = 0  # the estimate for the system prompt, the pins and the note of the time
         self.tools = 0
+        self.sees = True  # asked only where there are images
         self.limits = limits
         self.cut_at: int | None = None  # the size to which the server has cut a prompt
         self._guess: int | None = None  # a smaller window, tried after an unexplained overflow
 
     def cost(self, estimate: int) -> int:
         return round(estimate * self.scale)
+
+    def unseen(self, attachments: Iterable[Attachment]) -> int:
+        """The part of their estimate that this model is not sent."""
+        pictures = (picture for each in attachments for picture in each.pictures)
+        return 0 if self.sees else sum(map(tokens.estimate_picture, pictures))
+
+    def picture_load(self, attachments: Iterable[Attachment]) -> float:
+        return attachment_limits.picture_load(attachments) if self.sees else 0
 
     @property
     def known_window(self) -> int | None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sideroom.core import conversation_ranges as ranges
-from sideroom.core.domain import times, tokens
+from sideroom.core.domain import attachments, times, tokens
 from sideroom.core.domain.errors import ContextOverflowError, SideroomError
-from sideroom.core.domain.events import ReplyBegun
+from sideroom.core.domain.events import Attachment, ReplyBegun
 from sideroom.core.domain.progress import Activity, Progress
 from sideroom.core.domain.rows import LiveReply, Row
 from sideroom.core.memory import summaries
@@ -43,6 +43,14 @@ class TurnReplay(NamedTuple):
         rows = [row for row in ranges.replay_at(view) if row.id != begun.replaces]
         messages = list(prompts.messages(rows, zone))
         return cls(view.entry, begun, zone, rows, messages, prompts.estimate("", messages))
+
+    @property
+    def attached(self) -> list[Attachment]:
+        return attachments.of_rows(self.rows)
+
+    def as_seen(self, budget: Budget) -> "TurnReplay":
+        """Without the size of images that the model is not sent."""
+        return self._replace(size=self.size - budget.unseen(self.attached))
 
     @property
     def summary(self) -> str | None:
@@ -105,6 +113,8 @@ class RequestBuilder:
 
     async def prepare(self) -> None:
         """Compact if the replay is too large, and write the turn's context."""
+        await self._compactor.ask_if_it_sees(self.budget, self._replay.attached)
+        self._replay = self._replay.as_seen(self.budget)
         await self._make_room()
         self.context = await self._recall() or TurnContext(clock.note(self._replay.zone))
 
@@ -153,7 +163,8 @@ class RequestBuilder:
 
     @property
     def _is_full(self) -> bool:
-        return self.budget.cost(self._replay.size) > self.budget.full
+        budget, replay = self.budget, self._replay
+        return budget.cost(replay.size) > budget.full or budget.picture_load(replay.attached) > 1
 
     async def _compact(self, max_tail: float = float("inf")) -> None:
         """Bounded, so that a prompt that cannot fit ends in an error and not in a loop."""
@@ -203,7 +214,9 @@ class RequestBuilder:
                 else f"The system prompt {size} leaves no room in {self._window}. "
                 "Shorten it, or choose a larger model."
             )
-        asked = prompts.estimate("", prompts.messages(replay.rows[replay.asked_at :], replay.zone))
+        last = replay.rows[replay.asked_at :]
+        asked = prompts.estimate("", prompts.messages(last, replay.zone))
+        asked -= budget.unseen(attachments.of_rows(last))
         if not budget.leaves(budget.system + asked):
             raise ContextOverflowError(
                 f"The last message (about {budget.cost(asked):,} tokens) is too long for "
@@ -222,4 +235,4 @@ class RequestBuilder:
             if row := summaries.landing(journal, written):
                 behind = begun if begun.replaces else replace(begun, parent_id=written.id)
                 journal.commit(row, behind)
-            return TurnReplay.read(journal, begun, self._replay.zone)
+            return TurnReplay.read(journal, begun, self._replay.zone).as_seen(self.budget)

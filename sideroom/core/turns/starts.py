@@ -1,15 +1,16 @@
 """The ways in which a turn begins. Each is one line in the log."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.conversations import versions
+from sideroom.core.domain.attachments import checked_message, gist
 from sideroom.core.domain.errors import QuestionWithdrawnError, SideroomError
-from sideroom.core.domain.events import Event, ReplyBegun, SettingsChanged
-from sideroom.core.domain.text import checked_text, one_line
+from sideroom.core.domain.events import Attachment, Event, ReplyBegun, SettingsChanged, StoredRow
+from sideroom.core.domain.text import one_line
 from sideroom.core.storage.versions import switch
 from sideroom.core.storage.view import View
 
@@ -25,31 +26,33 @@ class TurnStart(NamedTuple):
 Starter = Callable[[View, str], TurnStart]
 
 
-def _naming(view: View, text: str) -> list[Event]:
-    title = one_line(text, TITLE_LENGTH)
+def _naming(view: View, row: StoredRow) -> list[Event]:
+    title = one_line(gist(row), TITLE_LENGTH)
     return [SettingsChanged(title=title, untitled=False)] if view.entry.untitled and title else []
 
 
-def say(text: str) -> Starter:
-    text = checked_text(text, "message")
+def say(text: str, attachments: Sequence[Attachment] = ()) -> Starter:
+    text = checked_message(text, attachments)
 
     def start(view: View, attempt: str) -> TurnStart:
-        row = view.new_row("user", text)
-        return TurnStart([row, *_naming(view, text)], ReplyBegun(row.id, attempt, row.id))
+        row = replace(view.new_row("user", text), attachments=list(attachments))
+        return TurnStart([row, *_naming(view, row)], ReplyBegun(row.id, attempt, row.id))
 
     return start
 
 
-def edit(row_id: str, text: str) -> Starter:
-    text = checked_text(text, "message")
+def edit(row_id: str, text: str, attachments: Sequence[Attachment] = ()) -> Starter:
+    text = checked_message(text, attachments)
 
     def start(view: View, attempt: str) -> TurnStart:
         old = ranges.row(view, row_id)
         if old.role != "user" or not versions.is_replaceable(view, old):
             raise SideroomError("That message is no longer your last one, so it was not replaced.")
-        row = replace(view.new_row("user", text), parent_id=old.parent_id)
+        row = replace(
+            view.new_row("user", text), parent_id=old.parent_id, attachments=list(attachments)
+        )
         moves, head = switch(view, old.id, row.id)
-        events = [row, *moves, head, *_naming(view, text)]
+        events = [row, *moves, head, *_naming(view, row)]
         return TurnStart(events, ReplyBegun(row.id, attempt, head.id))
 
     return start

@@ -30,7 +30,7 @@ class ConversationDrafts:
 
     def unsent(self) -> list[Draft]:
         drafts = [*self.outbox, *self._stack, *self._in_dialogs.values()]
-        return [draft for draft in drafts if draft.parts]
+        return [draft for draft in drafts if not draft.is_empty]
 
     def typed(self, draft: Draft) -> None:
         """The composer holds this now."""

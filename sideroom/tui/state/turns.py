@@ -173,9 +173,9 @@ class _TurnCall(ModelCall):
         if draft is None:
             await turns.again(conversation, self)
         elif draft.replaces:
-            await turns.edit(conversation, draft.replaces, draft.text, self)
+            await turns.edit(conversation, draft.replaces, draft.text, self, draft.attachments)
         else:
-            await turns.say(conversation, draft.text, self)
+            await turns.say(conversation, draft.text, self, draft.attachments)
 
     def accepted(self) -> None:
         if self.is_in_outbox:

@@ -102,7 +102,7 @@ class WritingController(Controller):
                 self.view.banner.say(note)
             else:
                 drafts.take(other)
-        drafts.begin_edit(Draft((row.content,), replaces=row.id))
+        drafts.begin_edit(Draft(replaces=row.id).holding([row.content]).attaching(row.attachments))
         self.view.focus_composer()
 
     async def _has_changes(self, edit: Draft) -> bool:

@@ -1,0 +1,64 @@
+"""A PDF's text, and a picture of each page that has none."""
+
+from collections.abc import Sequence
+
+import pypdfium2 as pdfium
+
+from sideroom.core.attachments import kinds, limits
+from sideroom.core.attachments.extracts import ENCRYPTED, Extract, Rendering, UnreadableError
+
+STAMP_CHARACTERS = 100  # a scanner may put its name or a page number on a page, as text
+
+
+def read(data: bytes, pages: Sequence[int]) -> Extract:
+    try:
+        document = pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            raise UnreadableError(ENCRYPTED) from None
+        raise
+    if len(document) > limits.MAX_PAGES:
+        raise UnreadableError(
+            f"it has {len(document):,} pages, over the limit of {limits.MAX_PAGES:,}"
+        )
+    document.init_forms()
+    text, pages = ("", pages) if pages else _text_and_scans(document)
+    if len(pages) > limits.MAX_PICTURES:
+        raise UnreadableError(
+            f"it has {len(pages):,} scanned pages, over the limit of {limits.MAX_PICTURES}"
+        )
+    return Extract(kinds.PDF, text, tuple(_picture(document, number) for number in pages))
+
+
+def _text_and_scans(document: pdfium.PdfDocument) -> tuple[str, list[int]]:
+    texts, scans = [], []
+    for number, page in enumerate(document, 1):
+        # PDFium puts a mark of its own where a hyphen split a word between two lines.
+        text = page.get_textpage().get_text_bounded().replace("\x02", "").strip()
+        if _is_scan(page, text):
+            scans.append(number)
+            texts.append(f"[Page {number}, as an image]\n{text}".strip())
+        elif text:
+            texts.append(f"[Page {number}]\n{text}")
+        page.close()
+    return "\n\n".join(texts), scans
+
+
+def _is_scan(page: pdfium.PdfPage, text: str) -> bool:
+    if not text:
+        return any(True for _ in page.get_objects())
+    if len(text) > STAMP_CHARACTERS:
+        return False
+    bounds = (each.get_bounds() for each in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
+    return bool(covered > page.get_width() * page.get_height() / 2)
+
+
+def _picture(document: pdfium.PdfDocument, number: int) -> Rendering:
+    from sideroom.core.attachments import images
+
+    page = document[number - 1]
+    scale = (limits.MAX_SIDE - 0.5) / max(page.get_size())  # the size is rounded up
+    rendering = images.encoded(page.render(scale).to_pil().convert("RGB"), number)
+    page.close()
+    return rendering
