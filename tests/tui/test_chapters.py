@@ -78,7 +78,7 @@ async def test_an_unsaved_correction_outlasts_the_window_and_a_compaction(core, 
     await add_chapter(core, room, "well")
     async with window(core, room) as app:
         await app.press("tab", "s", "e")
-        await app.sees("unsaved earlier", "Mine: ")
+        await app.sees("chapter 3 ·", "unsaved earlier", "Mine: ")
         await app.press("enter")
     assert (await texts(core, room))[:3] == [first, second, f"Mine: {third}"]
 

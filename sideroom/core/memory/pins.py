@@ -4,7 +4,6 @@ from sideroom.core.domain.conversations import Pin
 from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.events import SettingsChanged
 from sideroom.core.domain.text import checked_text, counted
-from sideroom.core.storage.journal import Journal
 from sideroom.core.storage.store import Store
 from sideroom.core.storage.view import View
 
@@ -23,22 +22,20 @@ def listing(store: Store, conversation: str) -> list[Pin]:
 
 def add(store: Store, conversation: str, text: str) -> Pin:
     with store.writing(conversation) as journal:
-        return _add(journal, text)
-
-
-def _add(journal: Journal, text: str) -> Pin:
-    entry, text = journal.entry, checked_text(text, "pin").strip()
-    entry.require_active()
-    if len(text) > MAX_PIN_CHARACTERS:
-        raise SideroomError(
-            f"A pin holds at most {MAX_PIN_CHARACTERS:,} characters, and this text has "
-            f"{len(text):,}. Pin the part that matters."
-        )
-    if text not in entry.pins:
-        if len(entry.pins) >= MAX_PINS:
-            raise SideroomError(f"A conversation holds at most {MAX_PINS} pins. Remove one first.")
-        journal.commit(SettingsChanged(pins=[*entry.pins, text]))
-    return Pin(journal.entry.pins.index(text) + 1, text)
+        entry, text = journal.entry, checked_text(text, "pin").strip()
+        entry.require_active()
+        if len(text) > MAX_PIN_CHARACTERS:
+            raise SideroomError(
+                f"A pin holds at most {MAX_PIN_CHARACTERS:,} characters, and this text has "
+                f"{len(text):,}. Pin the part that matters."
+            )
+        if text not in entry.pins:
+            if len(entry.pins) >= MAX_PINS:
+                raise SideroomError(
+                    f"A conversation holds at most {MAX_PINS} pins. Remove one first."
+                )
+            journal.commit(SettingsChanged(pins=[*entry.pins, text]))
+        return Pin(journal.entry.pins.index(text) + 1, text)
 
 
 def remove(store: Store, conversation: str, which: Pin | int) -> Pin:

@@ -5,8 +5,8 @@ from functools import partial
 
 from sideroom.core.domain.drafts import Draft, Purpose, ScrollPosition
 from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.matching import excerpt_at
 from sideroom.core.domain.rows import Chapter, Page, Row
-from sideroom.core.domain.text import one_line
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.controller import Controller
 from sideroom.tui.state import views
@@ -30,12 +30,9 @@ class ChaptersController(Controller):
         elif self._chapters:
             yield Handler(Action.CHAPTER_START, partial(self._open_record, summary))
             yield Handler(Action.CONTENTS, self._pick_place)
-            yield Handler(Action.CORRECT, partial(self._correct, summary), self._is_active)
+            is_active = self.here.state == "active"
+            yield Handler(Action.CORRECT, partial(self._correct, summary), is_active)
             yield Handler(Action.COPY, self._copy)
-
-    @property
-    def _is_active(self) -> bool:
-        return self.here.state == "active"
 
     @property
     def _chapter(self) -> Chapter:
@@ -80,7 +77,7 @@ class ChaptersController(Controller):
 
         def options() -> Iterator[Option[tuple[Row, int]]]:
             for chapter, row in zip(self._chapters, self.workspace.view.page.rows, strict=True):
-                start = one_line(chapter.text.lstrip("#*- "), 28)
+                *_, start = excerpt_at(chapter.text.lstrip("#*- "), (0, 0), 24)
                 yield Option((row, 0), self._name(chapter), start)
                 for offset, heading in outline.headings(row.content):
                     yield Option((row, offset), f"› {heading}")
@@ -137,7 +134,8 @@ class ChaptersController(Controller):
         title = "Correct the summary"
         if chapter:
             original = Draft((chapter.text,), Purpose.CORRECTION, of, chapter.number)
-            title += f" · {chapter_dates(chapter, self.view.zone)}"
+            number = f", chapter {chapter.number}" if len(self._chapters) > 1 else ""
+            title += f"{number} · {chapter_dates(chapter, self.view.zone)}"
         prompt = TextPrompt(title, save, original, cursor_at=self._offset_read(chapter))
         await self.view.ask(prompt.add_class("full"))
 

@@ -23,7 +23,9 @@ class HitsController(Controller):
 
     @property
     def _can_step(self) -> bool:
-        return self.workspace.view.found is not None and self._search.position is not None
+        """Whether what is shown is the search's hit, and no other marked row."""
+        opened, found = self._search.opened, self.workspace.view.found
+        return opened is not None and found is opened.pattern and self._search.position is not None
 
     def handlers(self) -> Iterable[Handler]:
         yield Handler(Action.NEXT_HIT, partial(self._step, 1), self._can_step)
