@@ -296,10 +296,9 @@ class Commands(MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCo
             options.file, options.title, options.kind, options.copy
         )
         everything = await self.core.conversations.listing(ACTIVE + PUT_AWAY)
-        by_id = {each.id: each for each in everything}
-        found = [
-            by_id[each] for each in dict.fromkeys(it.conversation for it in report.conversations)
-        ]
+        by_id = {each.id: each for each in everything}  # without branches that were left blank
+        imported = dict.fromkeys(each.conversation for each in report.conversations)
+        found = [by_id[each] for each in imported if each in by_id]
         counts = import_counts(report, "sideroom import --copy FILE")
         lines = [formatting.listed(0, each, self.zone) for each in found] + counts
         self.output.results([each.to_json() for each in found], lines)

@@ -50,7 +50,7 @@ def branch_gist(branch: Conversation) -> str:
     """Its model and the start of its last reply, on one line. Its own time is `updated_at`."""
     reply = branch.last_reply
     model = (reply and reply.model) or branch.model
-    text = one_line(_MARKUP.sub("", reply.start)) if reply else "No reply yet"
+    text = (one_line(_MARKUP.sub("", reply.start)) or "No text") if reply else "No reply yet"
     return f"{one_line(model, 28)}: {text}" if model else text
 
 

@@ -1,7 +1,8 @@
 """A branch that the app made, and that was left with nothing of its own, is in no list or count.
 
 It is only marked, so it still opens by its id, and whatever is written to it takes the mark off.
-`queries` also lists it while it has a branch or has relayed, since neither writes to its log.
+`queries` also lists it if it has a branch, has relayed or has lost its source, since none of those
+writes to its log.
 """
 
 from contextlib import suppress

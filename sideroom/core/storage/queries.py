@@ -24,6 +24,8 @@ T = TypeVar("T")
 def _is_listed(table: str) -> str:
     """An SQL condition, which only a branch that was left blank fails."""
     return f"""({table}.blank IS NOT 'left'
+        OR {table}.source_id IS NOT NULL
+            AND NOT EXISTS (SELECT 1 FROM conversations AS above WHERE above.id = {table}.source_id)
         OR EXISTS (SELECT 1 FROM relays WHERE relays.source = {table}.id)
         OR EXISTS (SELECT 1 FROM conversations AS child WHERE child.source_id = {table}.id
             AND child.state = 'active' AND child.blank IS NOT 'left'))"""

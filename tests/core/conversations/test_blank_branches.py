@@ -3,7 +3,8 @@
 import pytest
 
 from sideroom.core.domain.errors import NotFoundError, SideroomError
-from tests.support.commands import files_holding
+from tests.support.commands import command, files_holding
+from tests.support.core import fresh_core
 from tests.support.rows import talk
 
 USES = {
@@ -75,6 +76,25 @@ def test_a_scripts_branch_stays_listed_and_has_its_title_to_itself(app, room):
     app.leave(branch := app.branch(room))
     assert is_listed(app, room, branch)
     assert (app.resolve("New branch"), app.look(branch).siblings) == (branch, [branch])
+
+
+def test_one_that_a_purge_names_stays_listed(app, room):
+    app.relay(branch := app.branch(room, blank=True), "Worth keeping")
+    app.leave(branch)
+    app.archive(room)
+    assert app.copies(room).branches == ["New branch"]
+    app.purge(room)
+    assert [each.id for each in app.conversations()] == [branch]
+
+
+def test_it_comes_from_another_computer_as_it_was_left(app):
+    with fresh_core() as laptop:
+        room = laptop.bring(talk("u1 a1"))
+        laptop.leave(branch := laptop.branch(room, blank=True))
+        status, _, complaints = command("import", laptop.folder / "logs")
+    assert status == 0, complaints
+    assert not is_listed(app, room, branch)
+    assert app.texts(branch) == ["u1", "a1"]
 
 
 def test_a_purge_takes_the_copies_that_no_list_leads_to(app, home):
