@@ -1,10 +1,12 @@
 """Words for a try, and for how each of its branches did."""
 
+from sideroom.core.domain.spending import Spending
 from sideroom.core.domain.text import counted
 from sideroom.core.domain.tries import TryResult
 from sideroom.wording import money
 
-SUMMARISED = "Its window is too small for all of this, so it was given a summary of the start."
+TOO_SMALL = "Its window is too small for all of this."
+SUMMARISED = f"{TOO_SMALL} It was given a summary of the start."
 
 
 def duration(seconds: float) -> str:
@@ -14,11 +16,21 @@ def duration(seconds: float) -> str:
     return f"{minutes:,} min {rest} s"
 
 
+def tokens(spending: Spending) -> str:
+    about = "~" if spending.estimated else ""
+    return f"{about}{spending.usage.prompt:,} in, {spending.usage.output:,} out"
+
+
+def short_cost(spending: Spending) -> str:
+    """For a narrow column, where `tokens` beside it marks an estimate."""
+    return "price unknown" if spending.cost is None else money.dollars(spending.cost)
+
+
 def figures(result: TryResult) -> list[str]:
     """The time, the tokens and the cost, as far as they are known."""
     found = [] if result.seconds is None else [duration(result.seconds)]
-    if (spending := result.spending) and (usage := spending.usage):
-        found += [f"{usage.prompt:,} in, {usage.output:,} out", money.cost(spending)]
+    if spending := result.spending:
+        found += [tokens(spending), money.cost(spending)]
     return found
 
 

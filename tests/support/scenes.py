@@ -18,6 +18,7 @@ from tests.support.foreign_files import (
 from tests.support.rows import import_rows
 from tests.support.stub_server import Reply
 from tests.support.tools import OwnServer, calling
+from tests.support.tries import model_table
 from tests.support.window import window
 
 PLAN = """\
@@ -52,6 +53,10 @@ SCENES = {
     "branch": ("branch", [*"다리는 무사할까?"], "무사할까"),
     "private_branch": ("room", ["tab", "p"], "no link back"),
     "discarded": ("branch", ["f8"], "Undo]"),
+    "try_models": ("try", [*"어느 길로?", "ctrl+s"], "Asks 3"),
+    "try": ("try", [*"어느 길로?", "f12", None], "TRY"),
+    "try_failed": ("try", [*"어느 길로?", "f12", None, "shift+tab"], "Try again"),
+    "try_kept": ("try", [*"어느 길로?", "f12", None, "f7"], "Kept"),
     "empty": ("room", ["ctrl+n", *"새 방", "enter"], "Write below"),
     "failure": ("room", [*"계속해 줘", "enter"], "Try again"),
     "recalled": ("room", [*"강가 마을?", "enter", None, "f5", None, "tab", "z"], "▾ Recalled"),
@@ -161,10 +166,26 @@ async def scene_shown(scene, stub, core, size):
     start, keys, arrived = SCENES[scene]
     if start == "busy":
         places["busy"] = await make_busy(core, stub, places["room"])
-    stub.script(Reply("그러면 배를", finish="refusal"))
+    if start == "try":
+        places["try"] = places["room"]
+        await _tick_three_models(stub, core, places["room"])
+    else:
+        stub.script(Reply("그러면 배를", finish="refusal"))
     async with window(core, places[start], size=size) as app:
         for key in keys:
             await (app.press(key) if key else app.rests())
         await app.sees(arrived)
         await app.until(lambda: all(each.is_answerable for each in app.call_panels))
         yield app
+
+
+async def _tick_three_models(stub, core, room):
+    """One has no price, one has, and one fails."""
+    replies = {
+        "gpt-4o": Reply("**남쪽 길**로 가요. It is longer, but dry.", usage=(1200, 0, 14)),
+        "small": Reply("배를", finish="refusal", usage=(1200, 0, 2)),
+    }
+    stub.responder = lambda body: replies.get(body["model"], Reply(PLAN, usage=(1200, 0, 96)))
+    with core.home.config.open("a") as config:
+        config.writelines(model_table(stub, name) for name in replies)
+    await core.tries.remember_ticked(room, ["stub", *replies])

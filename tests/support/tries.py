@@ -5,7 +5,7 @@ from tests.support.turns import asks_for_summary, honest
 MODELS = ["ash", "birch", "cedar"]
 
 
-def use_models(home, stub, replies=None, windows=None, settings=""):
+def use_models(home, stub, replies=None, windows=None):
     """A model that is not in `replies` answers "From" and its name. The first is the default."""
     replies, windows = {} if replies is None else replies, windows or {}
 
@@ -15,9 +15,12 @@ def use_models(home, stub, replies=None, windows=None, settings=""):
         return replies.get(body["model"], f"From {body['model']}")
 
     stub.responder = respond
-    tables = [
+    tables = "".join(model_table(stub, name, windows.get(name, 100_000)) for name in MODELS)
+    (home / "config.toml").write_text(f'model = "{MODELS[0]}"\n{tables}')
+
+
+def model_table(stub, name, window=100_000):
+    return (
         f'[models.{name}]\nprovider = "openai"\nname = "{name}"\n'
-        f'base_url = "{stub.base_url()}"\ncontext_window = {windows.get(name, 100_000)}\n'
-        for name in MODELS
-    ]
-    (home / "config.toml").write_text(f'{settings}model = "{MODELS[0]}"\n' + "".join(tables))
+        f'base_url = "{stub.base_url()}"\ncontext_window = {window}\n'
+    )

@@ -110,6 +110,8 @@ class Window:
         def is_resting():
             tasks = [*workspace.current.tasks.running, *self.app.top.tasks.running]
             workers_done = all(worker.is_finished for worker in self.app.workers)
+            if any(view.column.is_busy for view in self.app.top.query("ColumnView")):
+                return False
             return self.app.inputs.is_idle and workers_done and all(map(is_endless, tasks))
 
         await self.until(is_resting)

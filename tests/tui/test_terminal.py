@@ -14,6 +14,8 @@ from tests.support.commands import files_holding, suspended_import
 from tests.support.core import SyncCore
 from tests.support.stub_server import Reply
 from tests.support.terminal import Terminal
+from tests.support.tries import MODELS, use_models
+from tests.support.turns import held_back
 
 SIDEROOM = [sys.executable, "-m", "sideroom"]
 
@@ -29,6 +31,25 @@ def test_what_was_on_screen_survives_a_kill(stub):
             terminal.sees(text)
         terminal.send("\x11")
         assert terminal.ends() == 0
+
+
+def test_a_kill_in_a_try_loses_nothing_that_a_column_showed(stub, home):
+    replies = {name: held_back([f"Said by {name}", " never"], after=1) for name in MODELS}
+    use_models(home, stub, replies)
+    shown = ["어느 길로?", *(f"Said by {name}" for name in MODELS)]
+    with Terminal(SIDEROOM) as terminal:
+        terminal.sees("Sample room")
+        terminal.send("어느 길로?\x1b[24~")  # f12
+        terminal.sees("Try with")
+        terminal.send("j j \r")
+        terminal.sees(*shown)
+        terminal.send("Half a follow-up")
+        terminal.waits_for(lambda: files_holding(home, "Half a follow-up"))
+    with Terminal(SIDEROOM) as terminal:
+        terminal.sees("f12 Compare", "Write a message")
+        terminal.send("\x1b[24~")
+        terminal.sees(*shown, "Half a follow-up")
+        terminal.waits_for(lambda: terminal.text.count("The last reply was") == 3)
 
 
 def test_kitty_keys_work_and_a_signal_gives_the_terminal_back(stub):

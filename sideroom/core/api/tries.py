@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from sideroom.core.api.services import ApiSection
-from sideroom.core.conversations import tries
+from sideroom.core.conversations import tries, try_models
 from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.rows import Row
-from sideroom.core.domain.tries import Try, TryResult
+from sideroom.core.domain.tries import TickedModels, Try, TryResult
 
 
 class Tries(ApiSection):
@@ -39,10 +39,6 @@ class Tries(ApiSection):
         """The try that this is a branch of."""
         return await self._store.call(tries.of_branch, branch)
 
-    async def begun_in(self, source: str) -> list[Try]:
-        """Those that have a branch outside the trash, the newest first."""
-        return await self._store.call(tries.begun_in, source)
-
     async def keep(self, branch: str) -> list[str]:
         """Discard the try's other branches in one step, and give them. This one is restored."""
         return await self._store.call(tries.keep, branch)
@@ -50,6 +46,14 @@ class Tries(ApiSection):
     async def result(self, branch: str) -> TryResult:
         """A branch's last reply, and the time and the money that it has taken."""
         return await self._store.call(tries.result, branch)
+
+    async def ticked(self, conversation: str) -> TickedModels:
+        """The models that the user last ticked in this room or its branches, or else anywhere."""
+        return await self._store.call(try_models.load, conversation)
+
+    async def remember_ticked(self, conversation: str, models: Sequence[str | None]) -> None:
+        """Store the user's choice for the next try."""
+        await self._store.call(try_models.save, conversation, models)
 
     def names(self, of: Try) -> list[str]:
         """A name for each branch: its model's, with a number if that is asked more than once."""

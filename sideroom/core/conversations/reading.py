@@ -14,7 +14,8 @@ BROADCASTS_TO_OFFER = 20
 
 def status(store: Store, conversation: str) -> Status:
     with store.reading(conversation) as view:
-        return Status(catalog.described(view), replies.live(view), queries.siblings(view))
+        siblings, tries = queries.siblings(view), queries.tries_from(view, conversation)
+        return Status(catalog.described(view), replies.live(view), siblings, tries)
 
 
 def page(

@@ -118,12 +118,6 @@ def of_branch(store: Store, branch: str) -> Try:
     return get(store, entry.try_id)
 
 
-def begun_in(store: Store, source: str) -> list[Try]:
-    with store.catalog() as snapshot:
-        found = queries.tries_from(snapshot, source)
-    return [get(store, each) for each in found]
-
-
 def keep(store: Store, branch: str) -> list[str]:
     """Gives the branches that this has discarded."""
     others = [each.id for each in of_branch(store, branch).active if each.id != branch]

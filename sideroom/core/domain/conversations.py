@@ -89,12 +89,21 @@ class Pin(NamedTuple):
     text: str
 
 
+class BegunTry(NamedTuple):
+    """A try as its source sees it."""
+
+    id: str
+    turn: str | None  # the row at which it began
+    branches: int  # outside the trash
+
+
 class Status(NamedTuple):
     """A conversation at one moment, with the reply that any process is writing in it."""
 
     conversation: Conversation
     live: LiveReply | None
     siblings: Sequence[str] = ()  # the branches of a branch's source, itself too, the oldest first
+    tries: Sequence[BegunTry] = ()  # the newest first
 
 
 class Copies(NamedTuple):

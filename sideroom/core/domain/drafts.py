@@ -23,6 +23,7 @@ class Purpose(StrEnum):
     SYSTEM_PROMPT = auto()
     CORRECTION = auto()
     PIN = auto()
+    FOLLOW_UP = auto()  # a message to every branch of a try
 
 
 class PastedText(Struct, frozen=True, forbid_unknown_fields=True):

@@ -39,6 +39,11 @@ class TryResult(NamedTuple):
     is_summarised: bool = False  # it had to compact what it borrowed
 
 
+class TickedModels(NamedTuple):
+    models: list[str | None]  # a key for each branch. None is the default model
+    is_own: bool  # they were ticked in this room, and not just the last that were ticked anywhere
+
+
 def segment_after(depth: int) -> str:
     return f"after:{depth}"
 

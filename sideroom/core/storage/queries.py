@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from sideroom.core.domain import tokens
-from sideroom.core.domain.conversations import Conversation, Source
+from sideroom.core.domain.conversations import BegunTry, Conversation, Source
 from sideroom.core.domain.events import State, StoredRow, Usage
 from sideroom.core.domain.spending import Spending
 from sideroom.core.storage.index import entry, stored_rows
@@ -218,14 +218,15 @@ def try_branches(snapshot: Snapshot, try_id: str) -> list[str]:
     return [each for (each,) in found]
 
 
-def tries_from(snapshot: Snapshot, source: str) -> list[str]:
+def tries_from(snapshot: Snapshot, source: str) -> list[BegunTry]:
     """Those that have an active branch, the newest first."""
     found = connection(snapshot).execute(
-        "SELECT try_id FROM conversations WHERE source_id = ? AND try_id IS NOT NULL AND ready"
-        " AND kind = 'chat' AND state = 'active' GROUP BY try_id ORDER BY max(created_at) DESC",
+        "SELECT try_id, source_turn, count(*) FROM conversations WHERE source_id = ?"
+        " AND try_id IS NOT NULL AND ready AND kind = 'chat' AND state = 'active'"
+        " GROUP BY try_id ORDER BY max(created_at) DESC",
         [source],
     )
-    return [each for (each,) in found]
+    return [BegunTry(*each) for each in found]
 
 
 def relay_holders(snapshot: Snapshot, source: str) -> list[tuple[str, int]]:

@@ -9,6 +9,7 @@ from sideroom.tui.state.tasks import Work
 
 class Topic(Enum):
     WRITING = "Writing"
+    TRIES = "Tries"
     BRANCHES = "Branches"
     READING = "Reading"
     CONVERSATION = "The conversation"
@@ -40,6 +41,17 @@ class Action(Enum):
     AGAIN = Spec(Topic.WRITING, "f5, a", "Answer again")
     PREVIOUS_VERSION = Spec(Topic.WRITING, "[", "Previous version")
     NEXT_VERSION = Spec(Topic.WRITING, "]", "Next version")
+
+    COMPARE = Spec(Topic.TRIES, "f12, =", "Open the comparison of a try again", "Compare")
+    TRY = Spec(Topic.TRIES, "f12, +", "Try: ask in several branches at once", "Try")
+    TRY_MODELS = Spec(Topic.TRIES, "ctrl+s", "Pick the models, and try")
+    NEXT_COLUMN = Spec(Topic.TRIES, "tab", "Next column", "Next")
+    PREVIOUS_COLUMN = Spec(Topic.TRIES, "shift+tab", "Previous column")
+    KEEP = Spec(Topic.TRIES, "f7", "Keep this one, and discard the others", "Keep")
+    RELAY_REPLY = Spec(
+        Topic.TRIES, "ctrl+r", "Relay this reply, and discard all", "Relay and discard"
+    )
+    OPEN_COLUMN = Spec(Topic.TRIES, "f12", "Open this one, and discard nothing")
 
     BRANCH = Spec(Topic.BRANCHES, "ctrl+t", "Branch from the newest message", "Branch")
     BRANCH_HERE = Spec(Topic.BRANCHES, "b", "Branch at the cursor", "Branch here")
@@ -129,6 +141,9 @@ class Action(Enum):
     IMPORT_COPIES = Spec(Topic.DIALOGS, "f5", "Import what was left alone as copies", "Copies")
     MAKE_DEFAULT = Spec(Topic.DIALOGS, "f6", "Make this model the default", "Make default")
     UNPIN = Spec(Topic.DIALOGS, "f8, delete", "Remove this pin", "Remove")
+    TICK = Spec(Topic.DIALOGS, "space", "Tick a model for the try, or untick it", "Tick")
+    FEWER_TIMES = Spec(Topic.DIALOGS, "left, -", "Ask that model once less")
+    MORE_TIMES = Spec(Topic.DIALOGS, "right, +", "Ask that model once more", "Once more")
     CLOSE = Spec(Topic.DIALOGS, "escape", "Close", "Close")
 
     THEME = Spec(Topic.APP, ",", "Change the theme")

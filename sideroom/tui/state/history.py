@@ -16,6 +16,7 @@ class Removal(NamedTuple):
 
     conversations: tuple[str, ...]
     relayed: Relayed | None = None  # a relay that was sent in the same step; undo leaves it
+    try_id: str | None = None  # of the comparison that undo goes back to
 
 
 class History:

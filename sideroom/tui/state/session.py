@@ -26,6 +26,7 @@ class ConversationSession:
         self.siblings = status.siblings
         self.model = core.models.status_at_once(self.conversation.model)
         self.bookmark = bookmark
+        self.tries = status.tries
         self.changed = Signal[[]]()  # the conversation, its model, or the state of its turns
         self.rows_changed = Signal[[]]()
         self.streamed = Signal[[]]()  # only `live` has changed
@@ -59,6 +60,7 @@ class ConversationSession:
     def update(self, status: Status) -> None:
         has_new_model = status.conversation.model != self.conversation.model
         self.conversation, self.siblings = status.conversation, status.siblings
+        self.tries = status.tries
         self._reopen_for_drafts()
         self._logged_reply = None if self.turns.reply else status.live
         if has_new_model:

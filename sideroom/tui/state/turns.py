@@ -1,6 +1,10 @@
 """One conversation's turns and compactions in this window. They go on while it is not shown."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from sideroom.core.api import Sideroom
+from sideroom.core.domain import times
 from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.errors import (
     NoModelError,
@@ -31,6 +35,7 @@ class TurnRunner:
         self.drafts = drafts
         self._tasks = tasks
         self.needs_model = False  # the last message is in the log, and no model was set up
+        self.is_compared = False
         self.changed = Signal[[]]()
         self.streamed = Signal[[]]()  # only `reply` has changed
         self.wrote = Signal[[]]()  # there are new rows to read
@@ -51,6 +56,11 @@ class TurnRunner:
     @property
     def reply(self) -> LiveReply | None:
         return self._turn.reply if self._turn else None
+
+    @property
+    def seconds(self) -> float | None:
+        """How long the turn has taken so far."""
+        return times.seconds_between(self._turn.began_at, times.now()) if self._turn else None
 
     @property
     def question(self) -> CatchUp | None:
@@ -74,6 +84,15 @@ class TurnRunner:
     @property
     def _calls(self) -> list[ModelCall]:
         return [call for call in (self._turn, self._compaction) if call]
+
+    @contextmanager
+    def compared(self) -> Iterator[None]:
+        """A branch in a comparison may soon be discarded, so it is not compacted ahead of need."""
+        self.is_compared = True
+        try:
+            yield
+        finally:
+            self.is_compared = False
 
     def send(self, draft: Draft) -> None:
         self.drafts.enqueue(draft)
@@ -121,7 +140,7 @@ class TurnRunner:
         if not turn.task.succeeded:
             self.drafts.return_outbox()
         else:
-            if self._compaction is None:
+            if self._compaction is None and not self.is_compared:
                 self._start_compaction(is_requested=False)
             if self.drafts.outbox:
                 self._start_turn(self.drafts.outbox[0])
@@ -161,6 +180,7 @@ class _TurnCall(ModelCall):
         super().__init__(runner.core, runner.conversation, runner.changed.emit)
         self.reply: LiveReply | None = None
         self.is_logged = False
+        self.began_at = times.now()
         self._runner = runner
         self._draft = draft
 

@@ -59,9 +59,13 @@ class Workspace:
 
     def _add(self, status: Status, bookmark: Bookmark) -> ConversationSession:
         session = ConversationSession(self.core, status, bookmark, self.tasks)
-        session.reported.connect(partial(self.reported.emit, session))
+        session.reported.connect(partial(self._pass_on, session))
         self._sessions[session.id] = session
         return session
+
+    def _pass_on(self, session: ConversationSession, report: Report) -> None:
+        if not session.turns.is_compared:  # or else its column shows it
+            self.reported.emit(session, report)
 
     async def open(
         self,
@@ -117,14 +121,17 @@ class Workspace:
         return False
 
     async def put_away(
-        self, *conversations: Conversation, relayed: Relayed | None = None
+        self,
+        *conversations: Conversation,
+        relayed: Relayed | None = None,
+        try_id: str | None = None,
     ) -> Removal:
         """Archive rooms and discard chats, as one step to undo. Their replies are stopped."""
         await self.stop_turns(*(each.id for each in conversations))
         await self.core.conversations.change_states(
             {each.id: "archived" if each.kind == "room" else "discarded" for each in conversations}
         )
-        removal = Removal(tuple(each.id for each in conversations), relayed)
+        removal = Removal(tuple(each.id for each in conversations), relayed, try_id)
         self.history.removed(removal)
         return removal
 

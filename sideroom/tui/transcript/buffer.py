@@ -3,6 +3,7 @@
 import asyncio
 from bisect import bisect_left
 from collections.abc import Awaitable, Callable, Sequence
+from datetime import date
 
 from msgspec.structs import replace
 
@@ -21,6 +22,8 @@ class RowBuffer:
     def __init__(self, fetch: Fetch, page: Page, zone: Zone, *, fold_summaries: bool) -> None:
         self.layouts: list[RowLayout] = []  # one for each row that is drawn
         self.lock = asyncio.Lock()  # held from a fetch until its page is stored
+        self.known_day: date | None = None  # these two need not be named at the start
+        self.known_model: str | None = None
         self._fetch = fetch
         self._zone = zone
         self._fold_summaries = fold_summaries
@@ -94,7 +97,7 @@ class RowBuffer:
 
     def _mark_model_changes(self) -> None:
         replies = [each for each in self.layouts if each.row.role == "assistant"]
-        before = replies[0].row.model if replies and not self.has_start else None
+        before = replies[0].row.model if replies and not self.has_start else self.known_model
         for layout in replies:
             layout.names_model, before = layout.row.model != before, layout.row.model
 

@@ -131,8 +131,8 @@ class LineWalker:
         if previous is None and not self.buffer.has_start:
             return []
         lines = [] if previous else self.note()
-        before = previous.when if previous else None
-        if layout.when and (before is None or before.date() != layout.when.date()):
+        before = previous.when and previous.when.date() if previous else self.buffer.known_day
+        if layout.when and before != layout.when.date():
             lines += [*labels.day_divider(layout.when.date(), self.width), BLANK]
         return lines
 

@@ -94,9 +94,11 @@ async def test_a_try_is_found_again_in_a_rebuilt_index(core, room, home):
     for index in home.glob("index.db*"):
         index.unlink()
     async with Sideroom() as later:
-        assert await later.tries.begun_in(room) == [newer, older]
+        begun = (await later.conversations.status(room)).tries
+        assert [await later.tries.get(each.id) for each in begun] == [newer, older]
         await later.conversations.change_states({each.id: "discarded" for each in newer.branches})
-        assert await later.tries.begun_in(room) == [older]
+        at = await row_named(later, room, "a3")
+        assert (await later.conversations.status(room)).tries == [(older.id, at, 3)]
 
 
 async def test_keep_spares_other_tries_and_a_branch_that_was_made_a_room(core, room):

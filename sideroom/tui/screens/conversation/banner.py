@@ -10,8 +10,6 @@ from sideroom.tui.input.actions import Action
 from sideroom.tui.input.keymap import Keymap
 from sideroom.tui.widgets.bar import Bar, BarLine, Part, width_of
 
-MAX_LINES = 5
-
 
 class Note(NamedTuple):
     text: str
@@ -22,11 +20,17 @@ class Note(NamedTuple):
 class Banner(Bar):
     """A question covers the message for as long as it is open."""
 
+    MAX_LINES = 5
+
     def __init__(self, keymap: Keymap) -> None:
         super().__init__(id="banner")
         self.message: Note | None = None
         self._question: Note | None = None
         self._keymap = keymap
+
+    @property
+    def text_width(self) -> int:
+        return self.app.size.width - 4
 
     def offers(self, action: Action) -> bool:
         return self.message is not None and action in self.message.buttons
@@ -49,9 +53,9 @@ class Banner(Bar):
             self.display = bool(note)
         if note is None:
             return
-        width = max(self.app.size.width - 4, 10)
+        width = max(self.text_width, 10)
         style = "$text-warning" if note.is_warning else ""
-        wrapped = Content(one_line(note.text, 500)).wrap(width)[:MAX_LINES]
+        wrapped = Content(one_line(note.text, 500)).wrap(width)[: self.MAX_LINES]
         lines = [[Part(f"{line.plain.rstrip()}  ", style)] for line in wrapped]
         buttons = []
         for action, label in note.buttons.items():

@@ -70,14 +70,20 @@ def for_newest_row(row: Row) -> Note | None:
     return Note("Your last message has no reply.", again) if row.role == "user" else None
 
 
-def status_of(session: ConversationSession) -> str:
-    """The text on the composer's lower border."""
+def work_of(session: ConversationSession) -> list[str]:
+    """What its turns are doing or waiting for."""
     states = []
     if progress := session.turns.status:
         step = f" {progress.done + 1:,}/{progress.total:,}" if progress.total > 1 else "…"
         states.append(doing(progress) + step)
     if queued := session.turns.queued:
         states.append(f"{queued} queued")
+    return states
+
+
+def status_of(session: ConversationSession) -> str:
+    """The text on the composer's lower border."""
+    states = work_of(session)
     if session.drafts.autosave.error:
         states.append("draft not saved")
     if servers := session.conversation.tools:

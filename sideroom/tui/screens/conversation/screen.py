@@ -18,6 +18,7 @@ from sideroom.tui.screens.conversation.managing import ManagingController
 from sideroom.tui.screens.conversation.recalling import RecallingController
 from sideroom.tui.screens.conversation.remembering import RememberingController
 from sideroom.tui.screens.conversation.tools import ToolsController
+from sideroom.tui.screens.conversation.trying import TryingController
 from sideroom.tui.screens.conversation.usage import UsageController
 from sideroom.tui.screens.conversation.view import ConversationView
 from sideroom.tui.screens.conversation.writing import WritingController
@@ -44,6 +45,7 @@ class ConversationScreen(ConversationView):
         self._recalling = RecallingController(self)
         tools = ToolsController(self)
         self.subscribe(self.state_shown, tools.show_question)
+        self._trying = TryingController(self)
         self._controllers = (
             self._branching,
             self._browsing,
@@ -54,6 +56,7 @@ class ConversationScreen(ConversationView):
             ListingController(self),
             ManagingController(self),
             RememberingController(self),
+            self._trying,
             UsageController(self),
             WritingController(self),
             tools,  # last, since its question takes the paging keys
@@ -91,7 +94,11 @@ class ConversationScreen(ConversationView):
             self.request(partial(self.perform, Action.SUMMARY))
 
     def on_transcript_row_chosen(self, message: Transcript.RowChosen) -> None:
-        self.request(partial(self._branching.follow_link, message.row))
+        row, tries = message.row, self._trying.begun_at(message.row)
+        if tries and row.branches == sum(each.branches for each in tries) > len(tries):
+            self.request(partial(self._trying.pick_try, tries))
+        else:
+            self.request(partial(self._branching.follow_link, row))
 
     def on_transcript_quotation_chosen(self, message: Transcript.QuotationChosen) -> None:
         self.request(partial(self._recalling.open, message.quotation))
