@@ -26,6 +26,10 @@ class SharedServers:
     def __init__(self) -> None:
         self._claims: defaultdict[str, list[_Claim]] = defaultdict(list)  # by origin
 
+    def arriving(self) -> int:
+        """How many replies have begun and not ended, from any server."""
+        return sum(each.has_begun() for claims in self._claims.values() for each in claims)
+
     async def run(
         self,
         model: ModelConfig,
@@ -33,7 +37,7 @@ class SharedServers:
         has_begun: Callable[[], bool],
         on_queued: Callable[[bool], None],
     ) -> None:
-        """Write a reply, and tell when it seems to be queued behind another and when no longer.
+        """Write a reply. Until it begins, tell now and then whether it seems to be queued.
 
         If the server refuses it as busy while it has another of ours, it is asked again after that.
         """
@@ -63,13 +67,11 @@ class SharedServers:
 async def _watch(
     claim: _Claim, claims: list[_Claim], on_queued: Callable[[bool], None], *, may_queue: bool
 ) -> None:
-    was_queued = was_behind = False
+    was_behind = False
     while True:
         await asyncio.sleep(QUIET_SECONDS / 2)
         if claim.has_begun():
             return
         is_behind = may_queue and any(each.has_begun() for each in claims)
-        is_queued = claim.is_put_off or (is_behind and was_behind)
-        if is_queued != was_queued:
-            on_queued(is_queued)
-        was_queued, was_behind = is_queued, is_behind
+        on_queued(claim.is_put_off or (is_behind and was_behind))
+        was_behind = is_behind

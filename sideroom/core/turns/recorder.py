@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 
 from sideroom.core.domain.events import (
@@ -22,6 +22,7 @@ from sideroom.core.storage.locks import Lease
 from sideroom.core.storage.store import Store
 
 FRAME_SECONDS = 1 / 15
+FULL_RATE_REPLIES = 2
 GATHER_SECONDS = 0.015
 IDLE_SECONDS = 0.0005  # after a longer gap between deltas, none were queued
 CATCH_UP_SECONDS = 0.002  # the time to read the queued deltas, which does not count as a gap
@@ -29,7 +30,15 @@ SYNC_SECONDS = 0.25
 
 
 class Recorder:
-    def __init__(self, store: Store, lease: Lease, begun: ReplyBegun, listener: Listener) -> None:
+    def __init__(
+        self,
+        store: Store,
+        lease: Lease,
+        begun: ReplyBegun,
+        listener: Listener,
+        arriving: Callable[[], int],
+    ) -> None:
+        """`arriving` counts this process's replies. With more than two, each gets fewer frames."""
         self.conversation = lease.conversation
         self.reply = LiveReply(begun.attempt, replaces=begun.replaces)  # as far as it is logged
         self.recalled: Sequence[RecalledRow] = ()  # what the request under way quotes
@@ -38,6 +47,7 @@ class Recorder:
         self._key = begun.turn, begun.attempt
         self._listener = listener
         self._pending: list[Text | Reasoning | WebSource] = []
+        self._arriving = arriving
         self._sync_due: float | None = None  # None while all that is logged is on the disk
 
     async def record(self, stream: AsyncGenerator[StreamEvent, None]) -> list[StreamEvent]:
@@ -50,7 +60,9 @@ class Recorder:
                 if self._sync_due is None:  # idle, so the next delta is logged at once
                     await news.wait()
                 else:
-                    await asyncio.wait([receiving], timeout=FRAME_SECONDS)
+                    frame = FRAME_SECONDS * max(self._arriving() / FULL_RATE_REPLIES, 1)
+                    # On the clock's beat, so that replies side by side share their paints.
+                    await asyncio.wait([receiving], timeout=frame - time.monotonic() % frame)
                 news.clear()
                 await self._flush()
             await self._flush()
@@ -107,7 +119,7 @@ class Recorder:
                 # Waking for each delta costs more than handling it, so sleep while a few queue up.
                 now = time.monotonic()
                 if now - last > IDLE_SECONDS and now - woke > CATCH_UP_SECONDS and not others:
-                    await asyncio.sleep(GATHER_SECONDS)
+                    await asyncio.sleep(GATHER_SECONDS * max(self._arriving(), 1))
                     woke = time.monotonic()
                 last = time.monotonic()
         return others

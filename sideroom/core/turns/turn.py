@@ -140,7 +140,9 @@ class _Turn:
 
     async def _reply_to(self, replay: TurnReplay) -> None:
         store, lease, listener = self._store, self._lease, self._listener
-        self._recorder = Recorder(store, lease, replay.begun, listener)
+        self._recorder = Recorder(
+            store, lease, replay.begun, listener, self._models.servers.arriving
+        )
         listener.live(self._recorder.reply)
         budget = await self._compactor.budget(replay.entry)
         toolbox = Toolbox(store, lease.conversation, replay.zone)
@@ -153,13 +155,17 @@ class _Turn:
         await self._share_server(self._answer, self._recorder)
 
     async def _share_server(self, answer: Answer, recorder: Recorder) -> None:
-        listener, nothing = self._listener, recorder.reply
+        listener, nothing, was_queued = self._listener, recorder.reply, False
 
         def show(is_queued: bool) -> None:
+            nonlocal was_queued
             if is_queued:
+                self._began_at = times.now()  # the wait says nothing about this model's speed
+            if is_queued and not was_queued:
                 listener.waiting(Wait.SERVER)
-            else:
+            elif was_queued and not is_queued:
                 listener.live(recorder.reply)
+            was_queued = is_queued
 
         write = partial(answer.write, listener.warn)
         await self._models.servers.run(
