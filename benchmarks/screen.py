@@ -25,6 +25,8 @@ PAGE = Measure("PageUp", "echo", statistic=p95)
 SEND = Measure("Enter to the request", "launch")
 STREAM_CPU = Measure("CPU for a streamed reply, with typing")
 STREAM_LAG = Measure("last delta to the screen", "echo")
+TRY_CPU = Measure("CPU for four replies side by side, with typing", "one reply", 2)
+TRY_OPEN = Measure("Enter to the columns of a try", "launch")
 RESIZE = Measure("resize", "resize")
 IDLE = Measure("idle CPU", "idle", unit="%", ceiling=1)
 
@@ -126,11 +128,16 @@ def _ask(trial, answer):
     trial.app.time(pasted(question), Showing(question))
     trial.app.settle()
     pressed = trial.app.send(ENTER)
+    _until_asked(trial, answer)
+    return pressed
+
+
+def _until_asked(trial, answer):
+    deadline = perf_counter() + trial.app.timeout
     while answer.asked_at is None:
-        if perf_counter() > pressed + trial.app.timeout:
+        if perf_counter() > deadline:
             raise MeasureError(f"timed out after {trial.app.timeout:g} s, waiting for a request")
         trial.app.listen(0.02)
-    return pressed
 
 
 def send(trial):
@@ -163,6 +170,30 @@ def stream(trial, text=None, letters=keys.LETTERS, rate=DELTAS_A_SECOND, delta_s
         trial.home.run("again", ROOM)  # an ordinary reply takes the long one's place on the path
 
 
+def tries(trial):
+    """Four replies like that of `stream`, whose CPU is the floor here."""
+    app, sheet = trial.app, trial.sheet
+    text = Prose(seed=4).document(REPLY_BYTES)
+    texts = [text[n * 50 :] + text[: n * 50] for n in range(4)]  # so that no cache serves two
+    answers = [Answer(each, f"{REPLY_END}{n}", DELTAS_A_SECOND) for n, each in enumerate(texts)]
+    trial.bench.model.script.extend(answers)
+    app.time(pasted("Which road?") + keys.F12, Showing("Asks 3 at once"))
+    app.time("+", Showing("Asks 4 at once"))
+    app.settle()
+    sheet.add(TRY_OPEN, app.time(ENTER, Showing("paced #4", "Write a follow-up")))
+    _until_asked(trial, answers[-1])
+    before = app.cpu_seconds()
+    app.send(ANCHOR)
+    presses = type_over(app, keys.LETTERS, answers[0].seconds * 0.9)
+    app.listen(answers[-1].asked_at + answers[-1].seconds + 0.3 - perf_counter())
+    echoes, _ = echoes_until(app, presses, Showing(*(each.ending for each in answers)))
+    app.settle()
+    sheet.add(busy_echo("four replies"), *echoes)
+    sheet.add(TRY_CPU, app.cpu_seconds() - before)
+    sheet.floor["one reply"] = sheet.samples[STREAM_CPU]
+    _time(trial, "discard a try", keys.F8, Showing("Discarded the try"))
+
+
 STEPS = {
     step.__name__: step
     for step in (
@@ -177,6 +208,7 @@ STEPS = {
         branch,
         send,
         stream,
+        tries,
     )
 }
 

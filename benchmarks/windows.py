@@ -12,7 +12,7 @@ from benchmarks.terminal import Showing, TimedTerminal
 
 ENTER, ESCAPE, TAB, PAGE_UP, CLEAR = "\r", "\x1b", "\t", "\x1b[5~", "\x15"
 BRANCH, BACK, ROOMS, SEARCH = "\x14", "\x0f", "\x0c", "\x06"
-F4, F7, F8 = "\x1bOS", "\x1b[18~", "\x1b[19~"
+F4, F7, F8, F12 = "\x1bOS", "\x1b[18~", "\x1b[19~", "\x1b[24~"
 
 ANCHOR = "@@"  # in no row, so it finds what was typed
 LETTERS = "packmyboxwithfivedozenliquorjugsandsendit"
