@@ -84,8 +84,10 @@ class BranchingController(Controller):
         await self.view.ask(RelayDialog(self.session, rooms, room, start), finish)
 
     def _relay_start(self) -> str:
-        """The selection, or else the text of the row with the cursor."""
-        cursor = self.view.cursor
+        """The selection, or else the text of the row with the cursor, or a try's last reply."""
+        cursor, last = self.view.cursor, self.view.transcript.last_row
+        if not cursor and self.here.try_id and self.here.is_branch:
+            cursor = last if last and last.role == "assistant" else None
         texts = (self.view.get_selected_text(), cursor and cursor.content)
         return next((text for text in texts if text and text.strip()), "")
 
