@@ -53,7 +53,7 @@ SCENES = {
     "branch": ("branch", [*"다리는 무사할까?"], "무사할까"),
     "private_branch": ("room", ["tab", "p"], "no link back"),
     "discarded": ("branch", ["f8"], "Undo]"),
-    "try_models": ("try", [*"어느 길로?", "ctrl+s"], "Asks 3"),
+    "try_models": ("try", [*"어느 길로?", "shift+f12"], "Asks 3"),
     "try": ("try", [*"어느 길로?", "f12", None], "TRY"),
     "try_failed": ("try", [*"어느 길로?", "f12", None, "shift+tab"], "Try again"),
     "try_kept": ("try", [*"어느 길로?", "f12", None, "f7"], "Kept"),

@@ -58,14 +58,9 @@ asyncio.run(write(random.Random(sys.argv[1])))
 
 ESCAPE, QUIT, SIZE = "\x1b[27u", b"\x11", (100, 30)
 F_KEYS = ["\x1bOP", "\x1bOQ", "\x1bOS", "\x1b[15~", "\x1b[17~", "\x1b[19~", "\x1b[20~"]
+F_KEYS += ["\x1b[18~", "\x1b[24~"]  # f7 and f12, for tries
 PAGES_AND_WHEEL = ["\x1b[5~", "\x1b[6~", "\x1b[<64;9;9M", "\x1b[<65;9;9M"]
-F_KEYS += ["\x1b[18~", "\x1b[24~"]
-COMMANDS = [
-    *"\x14\x0f\x12\x0c\x06\x10\x0e\x13",
-    *F_KEYS,
-    *PAGES_AND_WHEEL,
-    *["\r", "\t", ESCAPE] * 5,
-]
+COMMANDS = [*"\x14\x0f\x12\x0c\x06\x10\x0e", *F_KEYS, *PAGES_AND_WHEEL, *["\r", "\t", ESCAPE] * 5]
 GENTLE_KEYS = [*COMMANDS, *"abcdeghjklnopstuwyz[]$/ 가ㅇ", "\x1b[A", "\x1b[B", "\x1b[D"]
 DELETING_KEYS = [*"\x7f\x15\x17\x0b\x1a\x19\x18\x16\x03", "\x1b[3~", "\x1b[1;2H", "\x1b[1;2A"]
 PASTES = ["one\rtwo", "\x1b[31mred\x1b[0m\r", "a\x0c\x1c\u2028\x85\t가\u200d\r\n", "x " * 11_000]

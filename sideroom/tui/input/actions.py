@@ -44,7 +44,7 @@ class Action(Enum):
 
     COMPARE = Spec(Topic.TRIES, "f12, =", "Open the comparison of a try again", "Compare")
     TRY = Spec(Topic.TRIES, "f12, +", "Try: ask in several branches at once", "Try")
-    TRY_MODELS = Spec(Topic.TRIES, "ctrl+s", "Pick the models, and try")
+    TRY_MODELS = Spec(Topic.TRIES, "shift+f12, %", "Pick the models, and try")
     NEXT_COLUMN = Spec(Topic.TRIES, "tab", "Next column", "Next")
     PREVIOUS_COLUMN = Spec(Topic.TRIES, "shift+tab", "Previous column")
     KEEP = Spec(Topic.TRIES, "f7", "Keep this one, and discard the others", "Keep")
