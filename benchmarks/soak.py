@@ -128,6 +128,7 @@ class Soak:
         self.shown = {}  # each reply as printed, by its question
         self.acknowledged = set()  # the texts and titles of commands that succeeded
         self.failures = []
+        self.calls = []  # the marks of those that reached the server, once all writers have ended
 
     def write(self, writer, seed):
         dice, to_import = random.Random(f"{seed}/{writer}"), None
@@ -209,7 +210,7 @@ def audit(soak, found):
     names = Counter(row.content for row in rows if row.role != "assistant")
     names.update(each.title for each, _ in others)
     kept = dict(replies)
-    ran = [text for _, text in soak.server.calls]
+    ran = soak.calls
     outcomes = {use["id"]: use.get("outcome") for row in rows for use in row.tool_uses}
 
     named = {each.sha256 for row in rows for each in row.attachments}
@@ -260,6 +261,7 @@ def run(folder, kills, seed):
     with model_for(home) as url, ThreadPoolExecutor(WRITERS) as writers:
         soak = Soak(home, url, rooms, kills)
         list(writers.map(soak.write, range(WRITERS), [seed] * WRITERS))
+    soak.calls = [text for _, text in soak.server.calls]
     found = asyncio.run(records(home))
     (home / "index.db").unlink()
     rebuilt = asyncio.run(records(home))
@@ -278,7 +280,7 @@ def main():
     figures = {f"kills while {activity}": soak.under_way[activity] for activity in OPERATIONS}
     figures |= {f"further kills {when}": number for when, number in soak.otherwise.items()}
     figures["characters shown"] = sum(map(len, soak.shown.values()))
-    figures["tool calls run"] = len(soak.server.calls)
+    figures["tool calls run"] = len(soak.calls)
     for name, number in (figures | costs).items():
         print(f"{number:>8,}  {name}")
     print(*set(soak.failures), sep="", end="", file=sys.stderr)
