@@ -61,8 +61,7 @@ class Recorder:
                     await news.wait()
                 else:
                     frame = FRAME_SECONDS * max(self._arriving() / FULL_RATE_REPLIES, 1)
-                    # On the clock's beat, so that replies side by side share their paints.
-                    await asyncio.wait([receiving], timeout=frame - time.monotonic() % frame)
+                    await asyncio.wait([receiving], timeout=frame)
                 news.clear()
                 await self._flush()
             await self._flush()
