@@ -21,6 +21,10 @@ def tokens(spending: Spending) -> str:
     return f"{about}{spending.usage.prompt:,} in, {spending.usage.output:,} out"
 
 
+def tokens_so_far(estimate: int) -> str:
+    return f"~{estimate:,} out"
+
+
 def short_cost(spending: Spending) -> str:
     """For a narrow column, where `tokens` beside it marks an estimate."""
     return "price unknown" if spending.cost is None else money.dollars(spending.cost)

@@ -1,9 +1,11 @@
 """A try on the screen: asking, comparing, keeping, relaying, and finding it again."""
 
 import pytest
+from textual.strip import Strip
 
 from sideroom.core.domain.conversations import PUT_AWAY
 from sideroom.core.domain.drafts import Draft
+from sideroom.core.domain.tokens import estimate
 from tests.support.rows import import_rows, texts
 from tests.support.stub_server import Reply
 from tests.support.tools import calling
@@ -62,11 +64,42 @@ async def test_each_column_has_its_model_time_tokens_and_cost(core, room, stub, 
     use_models(home, stub, {"ash": Reply("Quick", usage=(1200, 0, 7)), "cedar": slow})
     async with window(core, room, size=WIDE) as app:
         await app.type("Which road?", "f12")
-        await app.sees("Quick", "From birch", "Half", "1,200 in, 7 out", "$0.0125", " s …")
+        await app.sees(
+            "Quick",
+            "From birch",
+            "Half",
+            "1,200 in, 7 out",
+            "$0.0125",
+            " s …",
+            f"~{estimate('Half')} out",
+        )
         assert [word for word in app.lines[2].split() if word in MODELS] == MODELS
         slow.resume.set()
         await app.sees("Half done")
         await app.until(lambda: "…" not in app.lines[2] and app.lines[2].count(" s ") == 3)
+
+
+async def test_a_frame_of_one_column_does_no_work_for_the_others(core, room, calls):
+    async with window(core, room, size=WIDE) as app:
+        await tries(app)
+        await app.sees(*REPLIES)
+        await app.pilot.pause()
+        compositor, divided = app.app.top._compositor, calls(Strip, "divide")
+        column = app.app.top.query("SessionTranscript").first().region
+        compositor._dirty_regions.add(column)
+        compositor.render_partial_update()
+        assert len(divided) == 2 * column.height  # its own lines, and the screen's under them
+
+
+async def test_a_reply_goes_on_in_the_branch_that_is_kept(core, room, stub, home):
+    use_models(home, stub, {"ash": (slow := held_back(["Half", " done"], after=1))})
+    async with window(core, room, size=WIDE) as app:
+        await app.type("Which road?", "f12")
+        await app.sees("Half")
+        await app.press("f7")
+        await app.sees("⑂ BRANCH", "Half")
+        slow.resume.set()
+        await app.sees("Half done")
 
 
 async def test_a_narrow_window_shows_one_column_with_tabs(core, room):
@@ -292,3 +325,15 @@ async def test_a_tool_call_is_asked_about_in_the_chosen_column(core, room, stub,
         await app.press("ctrl+y")
         await app.sees(*REPLIES)
     assert own.calls == [("echo", "우물")]
+
+
+async def test_a_branch_that_is_discarded_elsewhere_says_so_in_its_column(core, room):
+    async with window(core, room, size=WIDE) as app:
+        await tries(app)
+        await app.press("ctrl+l")
+        await app.sees("ROOMS")
+        await core.conversations.discard((await branches(core))[2].id)
+        await app.press("escape")
+        await app.sees("⑂ TRY", "This is discarded")
+        await app.press("f7")
+        await app.sees("discarded 1 other.")

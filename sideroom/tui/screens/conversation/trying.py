@@ -105,9 +105,9 @@ class TryingController(Controller):
         comparison = await Comparison.of(self.workspace, try_id)
         if is_new:
             comparison.ask_all()
-        await self.view.ask(ComparisonScreen(comparison), self._say)
+        await self.view.ask(ComparisonScreen(comparison, self._say))
 
-    def _say(self, note: Note | None) -> None:
+    def _say(self, note: Note) -> None:
         self.view.banner.say(note)
         if (removal := self.workspace.history.last_removal) and removal.relayed:
             self.view.transcript.follow_end(with_cursor=True)

@@ -2,6 +2,7 @@
 
 from sideroom.core.domain.progress import Activity
 from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.tokens import estimate
 from sideroom.tui.input.actions import Action
 from sideroom.tui.screens.conversation import notes
 from sideroom.tui.screens.conversation.banner import Note
@@ -44,14 +45,7 @@ def tab(column: Column) -> BarLine:
 
 
 def heading(column: Column, width: int, *, is_chosen: bool) -> list[BarLine]:
-    """While a reply is written, the time is that reply's. Afterwards it is the branch's total."""
-    turns, result = column.session.turns, column.result
-    time = "" if result.seconds is None else wording.duration(result.seconds)
-    if column.is_busy:
-        time = "…" if turns.seconds is None or turns.question else f"{turns.seconds:,.0f} s …"
-    tokens = cost = ""
-    if result.spending:
-        tokens, cost = wording.tokens(result.spending), wording.short_cost(result.spending)
+    time, tokens, cost = _figures(column)
     style = "" if is_chosen else MUTED
     name = f"▸ {column.name}" if is_chosen else column.name
     if width >= ONE_LINE_HEADING:
@@ -61,6 +55,19 @@ def heading(column: Column, width: int, *, is_chosen: bool) -> list[BarLine]:
         BarLine([Part(name, "bold")], [Part(f" {time}", style)]),
         BarLine([Part(tokens, style)], [Part(f" {cost}", style)]),
     ]
+
+
+def _figures(column: Column) -> tuple[str, str, str]:
+    """Time, tokens and cost: of the reply that is being written, or else the branch's totals."""
+    turns, live, result = column.session.turns, column.session.live, column.result
+    if column.is_busy:
+        time = "…" if turns.seconds is None or turns.question else f"{turns.seconds:,.0f} s …"
+        written = estimate(live.reasoning + live.content) if live else 0
+        return time, wording.tokens_so_far(written) if written else "", ""
+    time = "" if result.seconds is None else wording.duration(result.seconds)
+    if spending := result.spending:
+        return time, wording.tokens(spending), wording.short_cost(spending)
+    return time, "", ""
 
 
 def note(column: Column) -> Note | None:

@@ -38,7 +38,7 @@ class TryModelsDialog(Dialog[list[str | None]]):
         models = self.core.settings.reload().models
         found = self.core.models.status_at_once(None)
         return [
-            Option(key, key, f"{model.name} · {model.provider}") for key, model in models.items()
+            Option(key, key, f"{model.name} · {model.host}") for key, model in models.items()
         ] or [Option(None, found.name if found else "The default model")]
 
     def body(self) -> Iterable[Widget]:

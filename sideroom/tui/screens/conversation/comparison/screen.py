@@ -1,6 +1,6 @@
 """A try's replies side by side, or in a narrow window one at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
 
@@ -31,17 +31,17 @@ class _Strip(Widget):
     BLANK = True
 
 
-class ComparisonScreen(ActionScreen[Note | None]):
-    """It ends by opening a conversation, and answers with what is to be said there."""
-
+class ComparisonScreen(ActionScreen[None]):
     CSS_PATH = "screen.tcss"
     AUTO_FOCUS = "Composer"
     BLANK = True
-    SPARE_HINTS = (Action.SEARCH, Action.PALETTE, Action.DISCARD, Action.BACK)
+    SPARE_HINTS = (Action.SEARCH, Action.ROOMS, Action.PALETTE, Action.DISCARD, Action.BACK)
 
-    def __init__(self, comparison: Comparison) -> None:
+    def __init__(self, comparison: Comparison, say: Callable[[Note], None]) -> None:
+        """It ends by opening a conversation, where `say` tells what was done."""
         super().__init__()
         self._comparison = comparison
+        self._say = say
         self._header = Bar(id="header")
         self._views = [ColumnView(each, self.tasks, self.app.keymap) for each in comparison.columns]
         self._tabs = _Strip(*(view.tab for view in self._views), id="tabs")
@@ -88,7 +88,8 @@ class ComparisonScreen(ActionScreen[Note | None]):
         yield Handler(Action.DISCARD, self._discard, hint="Discard all")
         yield Handler(Action.RESTORE, self._restore, bool(comparison.shown.discarded))
         yield Handler(Action.OPEN_COLUMN, self._open_chosen)
-        yield Handler(Action.BACK, self._go_back)
+        yield Handler(Action.BACK, comparison.go_back)
+        yield Handler(Action.ROOMS, self._open_rooms)
         yield Handler(Action.PAGE_UP, partial(self._page, -1))
         yield Handler(Action.PAGE_DOWN, partial(self._page, 1))
         yield Handler(Action.LAST_ROW, self._follow_ends)
@@ -174,8 +175,9 @@ class ComparisonScreen(ActionScreen[Note | None]):
 
     async def _keep(self) -> None:
         removal = await self._comparison.keep()
-        text = wording.kept(self._comparison.chosen.name, len(removal.conversations))
-        await self.answer(Note(text, {Action.UNDO: "Undo"}) if removal.conversations else None)
+        if discarded := len(removal.conversations):
+            text = wording.kept(self._comparison.chosen.name, discarded)
+            self._say(Note(text, {Action.UNDO: "Undo"}))
 
     async def _relay(self) -> None:
         if room := await self.core.branches.default_room(self._comparison.chosen.session.id):
@@ -191,22 +193,24 @@ class ComparisonScreen(ActionScreen[Note | None]):
         sent = await self._comparison.relay(room)
         await self._comparison.discard(sent)
         text = f"{relay_outcome(sent)} The try is discarded."
-        await self.answer(Note(text, {Action.UNDO: undo_label(sent)}))
+        self._say(Note(text, {Action.UNDO: undo_label(sent)}))
 
     async def _discard(self) -> None:
         removal = await self._comparison.discard()
         text = f"Discarded the try's {counted(len(removal.conversations), 'branch', 'branches')}."
-        await self.answer(Note(text, {Action.UNDO: "Undo"}))
+        self._say(Note(text, {Action.UNDO: "Undo"}))
 
     async def _restore(self) -> None:
         shown = self._comparison.shown
         await self.workspace.restore(*(each.id for each in shown.discarded))
         whole = await Comparison.of(self.workspace, shown.id)
         self.close()
-        await self.ask(ComparisonScreen(whole), self.then)
+        await self.ask(ComparisonScreen(whole, self._say))
 
     async def _open_chosen(self) -> None:
         await self.workspace.open_new_branch(self._comparison.chosen.session.id)
 
-    async def _go_back(self) -> None:
-        await self._comparison.go_back()
+    async def _open_rooms(self) -> None:
+        from sideroom.tui.screens.rooms.screen import open_rooms
+
+        await open_rooms(self)
