@@ -26,6 +26,7 @@ from pathlib import Path
 from PIL import Image
 
 from sideroom.core.api import Sideroom
+from tests.support.commands import files_holding
 from tests.support.tools import OwnServer
 
 WRITERS = 8
@@ -41,6 +42,7 @@ OPERATIONS = {
     "relaying": "Branches.relay",
     "calling tools": "Turns.say",
     "importing": "Files.import_file",
+    "erasing": "Erasing.erase",
 }
 
 # The real command line. It only says when its operation starts and ends, and loads first what
@@ -53,6 +55,8 @@ marks, (section, name) = int(sys.argv.pop(1)), sys.argv.pop(1).split(".")
 section = getattr(api, section)
 if name == "import_file":
     import sideroom.core.importers.importing
+if name == "erase":
+    import sideroom.core.conversations.erasing
 if name == "read":  # attaching ends when the message is in the log
     import sideroom.core.attachments.images, sideroom.core.turns.turn
     from sideroom.cli.output import Output
@@ -127,6 +131,7 @@ class Soak:
         self.seconds["calling tools"] = CALLS * 0.1 + WORDS * 0.008
         self.shown = {}  # each reply as printed, by its question
         self.acknowledged = set()  # the texts and titles of commands that succeeded
+        self.secrets = {}  # each text that was to be erased, by the name of its command
         self.failures = []
         self.calls = []  # the marks of those that reached the server, once all writers have ended
 
@@ -146,7 +151,11 @@ class Soak:
                 write_rows(file, name)
             if activity == "attaching":  # often a file that another writer is attaching too
                 Image.new("RGB", (800, 600), dice.randrange(self.wanted)).save(file, "PNG")
+            if activity == "erasing":
+                self.secrets[name] = f"비밀{os.urandom(8).hex()}"
+                asyncio.run(relay(self.home, other, [name, f"{name} {self.secrets[name]}"], room))
             arguments = {
+                "erasing": ["erase", self.secrets.get(name), "--yes"],
                 "attaching": ["say", room, name, "--attach", str(file)],
                 "streaming": ["say", room, name],
                 "calling tools": ["say", self.rooms[0], name, "--allow", "slow"],
@@ -197,6 +206,21 @@ async def records(home):
         return {each.id: (each, page.rows) for each, page in zip(listed, pages, strict=True)}
 
 
+async def relay(home, source, texts, room):
+    async with Sideroom(home) as core:
+        for text in texts:
+            await core.branches.relay(source, text, room)
+
+
+def is_half_erased(soak, name, texts):
+    """Its row must be whole or erased, and so must every copy. An erased text is in no file."""
+    secret = soak.secrets[name]
+    copies = {text for text in texts if text.startswith(f"{name} ")}
+    if copies == {f"{name} {secret}"}:
+        return name in soak.acknowledged
+    return copies != {f"{name} [erased]"} or bool(files_holding(soak.home, secret))
+
+
 def shared_start(one, other):
     return sum(takewhile(bool, map(operator.eq, one, other)))
 
@@ -210,6 +234,7 @@ def audit(soak, found):
     names = Counter(row.content for row in rows if row.role != "assistant")
     names.update(each.title for each, _ in others)
     kept = dict(replies)
+    relayed = {row.content for _, its in found.values() for row in its if row.role == "relay"}
     ran = soak.calls
     outcomes = {use["id"]: use.get("outcome") for row in rows for use in row.tool_uses}
 
@@ -242,6 +267,9 @@ def audit(soak, found):
         ),
         "attached files that are missing": len(named - whole),
         "files that no row names": sum(path.name[:64] not in named for path in files),
+        "erasures that are not whole": sum(
+            is_half_erased(soak, name, relayed) for name in soak.secrets
+        ),
         "commands that failed": len(soak.failures),
     }
 

@@ -223,6 +223,10 @@ def _commands() -> dict[str, _Command]:
     command("archive", "put a room away").on("ROOM")
     command("restore", "bring back what was discarded or archived").on()
     command("purge", "delete what was put away, for good").on().flag("--yes", "do not ask")
+    erase = command("erase", "take a text back from every conversation, for good").text()
+    erase.instead_of_text("--row", "ROW", "erase this whole message, with --in")
+    erase.option("--in", "CONV", "the conversation that has it", dest="conversation")
+    erase.flag("--yes", "do not ask")
 
     compact = command("compact", "put the older turns behind a summary").on()
     compact.option("--keep", "TURNS", "how many recent turns stay as they are", type=_count)

@@ -32,3 +32,11 @@ class CommandGroup:
         """TEXT, with what `--attach` names."""
         draft, sources = Draft((read_text(self.options.text),)), self.options.attach or ()
         return draft.attaching([await self.core.attachments.read(each) for each in sources])
+
+    def confirm(self, question: str, *, without_terminal: str, declined: str) -> None:
+        """Return only on a yes."""
+        if not sys.stdin.isatty():
+            raise SideroomError(without_terminal)
+        self.output.tell(f"{question} [y/N]")
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise SideroomError(declined)

@@ -10,6 +10,7 @@ from typing import Any
 
 from sideroom.cli import formatting
 from sideroom.cli.base import read_text
+from sideroom.cli.erase_commands import EraseCommands
 from sideroom.cli.memory_commands import MemoryCommands
 from sideroom.cli.model_commands import ModelCommands
 from sideroom.cli.output import Output, safe_json, safe_text
@@ -80,7 +81,9 @@ async def _run(options: Namespace, output: Output) -> None:
         await getattr(commands, f"run_{options.command or 'open'}")()
 
 
-class Commands(MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCommands):
+class Commands(
+    EraseCommands, MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCommands
+):
     async def _done(self, conversation: str, did: str) -> None:
         found = await self.core.conversations.describe(conversation)
         self.output.result(found.to_json(), f"{did} “{one_line(found.title)}” ({found.id}).")
@@ -222,11 +225,11 @@ class Commands(MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCo
         left = copies_left(copies)
         kept = f" Copies of its text stay in {', '.join(left)}." if left else ""
         if not self.options.yes:
-            if not sys.stdin.isatty():
-                raise SideroomError(f"To delete “{title}” for good, add --yes.{kept}")
-            self.output.tell(f"Delete “{title}” for good?{kept} [y/N]")
-            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-                raise SideroomError("Nothing was purged.")
+            self.confirm(
+                f"Delete “{title}” for good?{kept}",
+                without_terminal=f"To delete “{title}” for good, add --yes.{kept}",
+                declined="Nothing was purged.",
+            )
         await self.core.conversations.purge(self.id)
         self.output.result({"id": self.id, **copies._asdict()}, f"Purged “{title}”.{kept}")
 

@@ -19,6 +19,7 @@ from sideroom.tui.input.queue import InputQueue, Keystroke, PlainText
 from sideroom.tui.screens.base import ActionScreen
 from sideroom.tui.screens.conversation.screen import ConversationScreen
 from sideroom.tui.shell import Shell
+from sideroom.tui.state.erasures import ErasureWatcher
 from sideroom.tui.state.search import Search
 from sideroom.tui.state.tasks import Work, route_progress
 from sideroom.tui.state.workspace import Workspace
@@ -44,6 +45,7 @@ class SideroomApp(Shell, inherit_bindings=False):
         self.keymap = keymap
         self.inputs = InputQueue(self, keymap, workspace.tasks)
         self.search = Search(self.core)
+        self.erasures = ErasureWatcher(workspace)
         self.animation_level = "none"
         for theme in themes.THEMES:
             self.register_theme(theme)
@@ -69,6 +71,7 @@ class SideroomApp(Shell, inherit_bindings=False):
         self.core.report_to(route_progress, lambda problem: self.toast(str(problem), "warning"))
         self.workspace.failed.connect(self.show_error)
         self.workspace.opened.connect(self._close_other_screens)
+        self.erasures.noticed.connect(self._forget_texts)
         self.inputs.changed.connect(lambda: self.top.show_footer())
 
     async def _preload(self) -> None:
@@ -81,6 +84,7 @@ class SideroomApp(Shell, inherit_bindings=False):
         gc.enable()
         self.inputs.put(self.workspace.current.drafts.claim)
         self.workspace.tasks.start(self._preload())
+        self.workspace.tasks.start(self.erasures.follow())
 
     async def wind_down(self) -> None:
         try:
@@ -111,6 +115,13 @@ class SideroomApp(Shell, inherit_bindings=False):
     def _close_other_screens(self) -> None:
         while self.top is not self.main:
             self.top.close()
+
+    def _forget_texts(self) -> None:
+        """Any other screen, and the last search, may hold what has been erased."""
+        if self.top is not self.main:
+            self.toast("Something was erased, so this window went back to the conversation.")
+        self._close_other_screens()
+        self.search = Search(self.core)
 
     def copy_to_clipboard(self, text: str) -> None:
         from sideroom.tui.desktop import copy_to_system

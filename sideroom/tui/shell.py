@@ -8,6 +8,7 @@ from sideroom.core.domain.text import printable
 from sideroom.tui.input.actions import Handler
 from sideroom.tui.input.keymap import Keymap
 from sideroom.tui.input.queue import InputQueue
+from sideroom.tui.state.erasures import ErasureWatcher
 from sideroom.tui.state.search import Search
 from sideroom.tui.state.workspace import Workspace
 from sideroom.tui.textual_patches.app import PatchedApp
@@ -18,6 +19,7 @@ class Shell(PatchedApp, inherit_bindings=False):
     keymap: Keymap
     inputs: InputQueue
     search: Search
+    erasures: ErasureWatcher
 
     def global_handlers(self) -> Iterable[Handler]:
         """The actions that every full screen offers, and no dialog does."""

@@ -10,7 +10,9 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
+from sideroom.core.domain.erasures import Erasure
 from sideroom.core.domain.errors import SideroomError
+from tests.support.commands import files_holding
 from tests.support.core import fresh_core
 from tests.support.rows import talk, texts
 from tests.support.stub_server import StubServer, prompt_text
@@ -60,6 +62,7 @@ class Home(RuleBasedStateMachine):
         self.stub = self.cleanup.enter_context(StubServer())
         self.app = self.cleanup.enter_context(fresh_core(self.stub.config("openai", 100_000)))
         self.logs, self.touched = {}, None
+        self.secret = "/비밀-0/"  # every text ends in it, until it is erased
         self.chapters = {None: []}  # by summary: each chapter's first word, and its first row
         self.bring_in()
 
@@ -67,7 +70,7 @@ class Home(RuleBasedStateMachine):
         self.cleanup.close()
 
     def new(self, letter):
-        return f"{letter}{next(self.numbers)}"
+        return f"{letter}{next(self.numbers)}{self.secret}"
 
     def pick(self, number, fits=lambda each: each.active):
         """The first room is never put away, so there always is one."""
@@ -95,7 +98,10 @@ class Home(RuleBasedStateMachine):
         name, expected = self.pick(number)
         expected.path += [text := self.new("u"), self.next_reply()]
         self.app.say(name, text)
-        assert re.findall(r"\bp\d+", prompt_text(self.stub.requests[-1])) == expected.pins
+        assert (
+            re.findall(r"\bp\d+(?:/비밀-\d+/|\[erased\])", prompt_text(self.stub.requests[-1]))
+            == expected.pins
+        )
 
     @rule(number=PICK)
     def pin(self, number):
@@ -232,6 +238,21 @@ class Home(RuleBasedStateMachine):
             assert picked[0][0] == old[0]
             expected.beside = [text for text in expected.beside if text not in picked]
             expected.replace(old, *picked)
+
+    @rule()
+    def erase(self):
+        def erased(value):
+            if isinstance(value, dict):
+                return {erased(key): erased(each) for key, each in value.items()}
+            if isinstance(value, list | tuple):
+                return list(map(erased, value))
+            return value.replace(secret, "[erased]") if isinstance(value, str) else value
+
+        secret, self.secret = self.secret, f"/비밀-{next(self.numbers)}/"
+        self.app.erase(Erasure(secret))
+        assert files_holding(self.app.folder, secret) == []
+        self.model = {name: Expected(**erased(vars(each))) for name, each in self.model.items()}
+        self.chapters, self.logs = erased(self.chapters), {}
 
     @invariant()
     def every_chapter_is_there_and_leads_to_its_first_row(self):

@@ -23,9 +23,11 @@ def command(*arguments, before="", stdin=b""):
     return process.returncode, printed.decode(), complaints.decode()
 
 
-def files_holding(home, text):
+def files_holding(home, *texts):
+    """The names of the files that have any of them."""
     found = (path for path in home.rglob("*") if path.is_file())
-    return [path.name for path in found if text.encode() in path.read_bytes()]
+    wanted = [text.encode() for text in texts]
+    return sorted(path.name for path in found if any(map(path.read_bytes().__contains__, wanted)))
 
 
 _SUSPEND_WITH_THE_INDEX = """

@@ -71,6 +71,8 @@ SCENES = {
     "rooms": ("room", ["ctrl+l"], "Relay from"),
     "trash": ("branch", ["f8", "ctrl+l", "f4"], "branch begins here"),
     "purge": ("branch", ["f8", "ctrl+l", "f4", "f8"], "Delete for good?"),
+    "erase_text": ("room", ["tab", "!", *"북쪽"], "Find it"),
+    "erase": ("room", ["tab", "!", *"북쪽", "enter"], "There is no undo"),
     "relay": ("branch", ["ctrl+r", *"북쪽 길은 여름에."], "여름에"),
     "search": ("room", ["ctrl+f", *"길"], "newest first"),
     "search_by_words": ("room", ["ctrl+f", *"north road", "tab"], "1 title"),

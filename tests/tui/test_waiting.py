@@ -166,7 +166,7 @@ async def test_an_import_can_be_stopped_and_begun_again(core, tmp_path):
     file = write_rows(tmp_path / "Old.jsonl", turns(2))
     async with window(core, await small_room(core)) as app:
         await app.press("f7", *str(file))
-        with store_of(core).lock("import", Wait.IMPORT):
+        with store_of(core).importing():
             await app.begin("enter")
             await app.sees("Waiting for an import")
             await app.press("escape")

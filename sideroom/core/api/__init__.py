@@ -11,6 +11,7 @@ from sideroom.core.api.bookmarks import Bookmarks
 from sideroom.core.api.branches import Branches
 from sideroom.core.api.conversations import Conversations
 from sideroom.core.api.drafts import Drafts
+from sideroom.core.api.erasing import Erasing
 from sideroom.core.api.files import Files
 from sideroom.core.api.memory import Memory
 from sideroom.core.api.models import Models
@@ -44,6 +45,7 @@ class Sideroom:
         self.branches = Branches(services)
         self.conversations = Conversations(services)
         self.drafts = Drafts(services)
+        self.erasing = Erasing(services)
         self.files = Files(services)
         self.memory = Memory(services)
         self.models = Models(services)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sideroom.core.api.services import ApiSection
 from sideroom.core.conversations.drafts import DraftFiles
 from sideroom.core.domain.drafts import Draft
+from sideroom.core.domain.erasures import DraftChange
 from sideroom.core.storage.store import Store
 
 
@@ -26,6 +27,10 @@ class StoredDrafts:
     async def save(self, drafts: Sequence[Draft]) -> None:
         """Store these in place of all that were saved or claimed here. It waits for no lock."""
         await self._jobs.run(lambda: self._files.save(drafts))
+
+    async def erased(self) -> list[DraftChange]:
+        """What erasures have done to the stored drafts since the last call."""
+        return await self._jobs.run(self._files.take_erased)
 
     def release(self) -> None:
         """Leave what is stored to the next window. The end of the process does the same."""

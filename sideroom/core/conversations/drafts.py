@@ -1,6 +1,6 @@
 """Stored drafts: in `desk/`, one file for each conversation and window that has any.
 
-A window holds a file's lock for as long as it has drafts in it, and nobody else touches the file.
+A window holds a file's lock for as long as it has drafts in it, and only erasing touches the file.
 The lock ends with the process, and the next window that opens the conversation takes the file over.
 So no draft is overwritten or shown twice, and saving never waits for another process.
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 import msgspec
 
 from sideroom.core.domain.drafts import Draft, PastedText, Purpose
+from sideroom.core.domain.erasures import DraftChange
 from sideroom.core.domain.errors import NotFoundError
 from sideroom.core.domain.progress import Wait
 from sideroom.core.storage import blobs, files
@@ -30,6 +31,8 @@ class DraftFiles:
         self._conversation = conversation
         self._held: dict[Path, Lock] = {}
         self._found: dict[Path, list[Draft]] = {}  # held, but the window has not been given them
+        self._stored: dict[Path, list[Draft]] = {}  # what the held files had when last looked at
+        self._erased: list[DraftChange] = []  # which the window has not been told of
 
     def find(self) -> None:
         """Lock and read the files that no running window holds."""
@@ -38,7 +41,7 @@ class DraftFiles:
                 # The first read saves a lock if there are no drafts. Only the second is final.
                 if path not in self._held and _read(path) and self._hold(path):
                     if drafts := _read(path):
-                        self._found[path] = drafts
+                        self._found[path] = self._stored[path] = drafts
                         # So that a file goes when this window closes, if it is taken off its draft.
                         self._store.claim.add(blobs.named_in_files([path]))
                     else:
@@ -53,19 +56,39 @@ class DraftFiles:
         """Replace everything that this window has stored or claimed here."""
         with files.disk_errors(self._store.home.desk):
             kept = None
+            for change in self._find_erased():
+                drafts = list(map(change.applied_to, drafts))
             if drafts:
                 files.make_folder(self._store.home.desk)
                 files.replace(kept := self._file_to_write(), [msgspec.json.encode(drafts)])
+                self._stored[kept] = list(drafts)
             # Checked after the write, so that a purge at the same moment leaves nothing behind.
             is_purged = self._store.stamp(self._conversation) is None
             for path in [each for each in self._own() if is_purged or each != kept]:
                 path.unlink(missing_ok=True)
+                self._stored.pop(path, None)
                 self._held.pop(path).release()
         if drafts and is_purged:
             raise NotFoundError("That conversation no longer exists.")
 
+    def take_erased(self) -> list[DraftChange]:
+        erased, self._erased = self._find_erased(), []
+        return erased
+
+    def _find_erased(self) -> list[DraftChange]:
+        """Only an erasure writes to a file that this window holds."""
+        for path, before in self._stored.items():
+            if len(now := _read(path)) == len(before):
+                self._erased += [
+                    DraftChange(*pair)
+                    for pair in zip(before, now, strict=True)
+                    if pair[0] != pair[1]
+                ]
+                self._stored[path] = now
+        return self._erased
+
     def release(self) -> None:
-        self._found = {}
+        self._found, self._stored = {}, {}
         while self._held:
             self._held.popitem()[1].release()
 

@@ -17,6 +17,9 @@ class Activity(StrEnum):
     INDEXING = auto()
     INDEXING_ALL = auto()
     EXPORTING = auto()
+    SEARCHING = auto()  # for a text to erase
+    ERASING = auto()
+    SCRUBBING = auto()  # rewriting the index, so that no deleted text stays in its free space
     COMPACTING = auto()
     DRAFTING = auto()
     STARTING_SERVER = auto()
@@ -31,6 +34,7 @@ class Wait(StrEnum):
     SUMMARY = auto()
     IMPORT = auto()
     PURGE = auto()
+    ERASE = auto()
     INDEX = auto()  # writing to the index
     WRITE = auto()  # writing to, or indexing, this conversation
     SERVER = auto()  # writing another of this process's replies

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from sideroom.core.domain import ids, times
 from sideroom.core.domain.events import Created, Event, HeadMoved, Kind
 from sideroom.core.domain.imports import ImportReport, ImportResult
-from sideroom.core.domain.progress import Activity, Progress, Wait
+from sideroom.core.domain.progress import Activity, Progress
 from sideroom.core.domain.text import checked_title
 from sideroom.core.importers import own_logs, updating
 from sideroom.core.importers.detection import read_conversations
@@ -23,6 +23,7 @@ from sideroom.core.importers.log_files import find_logs
 from sideroom.core.importers.parsing.types import ImportContext
 from sideroom.core.importers.staging import ROWS_BETWEEN_REPORTS, StagedConversation, stage
 from sideroom.core.storage import codec, queries
+from sideroom.core.storage.erasing import fingerprints
 from sideroom.core.storage.groups import grouped
 from sideroom.core.storage.index.entry import CatalogEntry
 from sideroom.core.storage.store import Store
@@ -51,8 +52,10 @@ def import_file(
             stage(each._replace(title=title or each.title, kind=kind or each.kind), file, report)
             for each in read_conversations(path, context)
         ]
-        # One import at a time, so that each sees what the one before has brought in.
-        with store.lock("import", Wait.IMPORT):
+        with store.importing():
+            events = (event for each in staged for event in each.events())
+            if redactor := fingerprints.recognise(store.home, events):
+                staged = [each.redacted(redactor) for each in staged]
             writer = _Writer(store, staged, title, copy)
             for group in grouped(staged, lambda each: each.end - each.start):
                 store.jobs.report(

@@ -14,6 +14,7 @@ from sideroom.core.domain.events import (
     DamageReported,
     Event,
     Imported,
+    Json,
     Linked,
     SettingsChanged,
     StoredRow,
@@ -24,6 +25,8 @@ from sideroom.core.domain.text import one_line
 from sideroom.core.importers.parsing.json_text import HEAD_BYTES
 from sideroom.core.importers.parsing.types import ImportContext
 from sideroom.core.storage import codec, upgrades
+from sideroom.core.storage.erasing.log_filter import LogFilter
+from sideroom.core.storage.erasing.redactor import Redactor
 from sideroom.core.storage.index.entry import EPOCH
 
 # A branch that a merge made has this origin, followed by the id of the last row that it copied.
@@ -42,6 +45,7 @@ class LogFile:
     source: str | None = None  # the conversation that it is a branch of
     # If a merge made it and nobody has added to it: the id that its last row has in `source`.
     merged_up_to: str | None = None
+    redactor: Redactor | None = None  # for what has been erased here
 
     @property
     def id(self) -> str | None:
@@ -50,7 +54,15 @@ class LogFile:
         return found[0] if found else None
 
     def lines(self) -> Iterator[bytes]:
-        """Its lines, without a last one that was cut off."""
+        """Its lines, without a last one that was cut off, or any text that was erased here."""
+        lines = self._stored_lines()
+        return LogFilter(self.redactor).lines(lines) if self.redactor else lines
+
+    def events(self) -> Iterator[Json]:
+        for data in filter(None, map(codec.parse, self._stored_lines())):
+            yield from codec.members(data)
+
+    def _stored_lines(self) -> Iterator[bytes]:
         with self.path.open("rb") as file:
             for line in file:
                 if line.endswith(b"\n"):

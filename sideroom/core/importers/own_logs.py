@@ -14,6 +14,7 @@ from sideroom.core.importers import attached_files, merging
 from sideroom.core.importers.log_files import LogFile
 from sideroom.core.importers.parsing.types import ImportContext
 from sideroom.core.storage import codec, queries
+from sideroom.core.storage.erasing import fingerprints
 from sideroom.core.storage.index.entry import EPOCH
 from sideroom.core.storage.locks import Lease
 from sideroom.core.storage.store import Store
@@ -25,9 +26,11 @@ def import_logs(
     """`title` and `kind` apply to the conversations that are new here."""
     settings = SettingsChanged(title=title or UNSET, kind=kind or UNSET)
     results = []
-    with store.lock("import", Wait.IMPORT), closing(store.new_claim()) as claim:
+    with store.importing(), closing(store.new_claim()) as claim:
+        redactor = fingerprints.recognise(store.home, (e for log in logs for e in log.events()))
         # An original comes before a sync tool's copy of it, which has a longer name.
         for done, log in enumerate(sorted(logs, key=lambda log: len(log.path.name))):
+            log.redactor = redactor
             store.jobs.report(Progress(Activity.IMPORTING, done, len(logs), log.title))
             attached_files.copy_files_of_log(store, claim, log.path, context)
             results.append(_import_log(store, log, settings, context))

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 from hashlib import blake2b
 from itertools import islice
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, Self
 
 import msgspec
 import orjson
 
-from sideroom.core.domain.events import Json, Kind, StoredRow
+from sideroom.core.domain.events import Json, Kind, SettingsChanged, StoredRow
 from sideroom.core.importers.parsing.types import SourceConversation
+from sideroom.core.storage.erasing.redactor import Redactor
 
 ROWS_BETWEEN_REPORTS = 2000
 
@@ -31,10 +32,21 @@ class StagedConversation(NamedTuple):
     file: IO[bytes]
     start: int
     end: int
+    redactor: Redactor | None = None  # for what has been erased here
 
     def rows(self) -> Iterator[StoredRow]:
         self.file.seek(self.start)
-        return map(_decode_row, islice(self.file, self.size))
+        rows = map(_decode_row, islice(self.file, self.size))
+        return map(self.redactor.typed, rows) if self.redactor else rows
+
+    def events(self) -> Iterator[Json]:
+        """Every text that it has, in the form of a log's events."""
+        yield SettingsChanged(title=self.title, system=self.system).to_json()
+        yield from (row.to_json() for row in self.rows())
+
+    def redacted(self, redactor: Redactor) -> Self:
+        title, system = redactor.text("title", self.title), redactor.text("system", self.system)
+        return self._replace(title=title, system=system, redactor=redactor)
 
 
 def stage(

@@ -5,6 +5,7 @@ may be new at the end or in the middle, and a row's text may be longer than the 
 longer text becomes a new version, and the old one stays beside it.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.domain import ids
+from sideroom.core.domain.erasures import ERASED
 from sideroom.core.domain.events import (
     Event,
     HeadMoved,
@@ -39,7 +41,7 @@ class _KnownRow(NamedTuple):
     parent_id: str | None
     through: str | None
     on_path: bool
-    length: int
+    length: float  # infinite if something was erased from it, so that no text counts as longer
 
 
 def find_earlier(
@@ -86,15 +88,19 @@ def _has_imported(entry: CatalogEntry, staged: StagedConversation) -> bool:
 
 
 def _is_contained(store: Store, entry: CatalogEntry, staged: StagedConversation) -> bool:
-    def imported_texts() -> dict[str, int]:
+    def imported_texts() -> dict[str, int | None]:
         with store.reading(entry.id) as view:
             rows = ranges.read(view, ranges.segment(view, "record", None))
             imported = (row for row in rows if row.ordinal < entry.imported)
-            return {row.id: hash(row.content) for row in imported if row.role != "summary"}
+            return {
+                row.id: None if ERASED in row.content else hash(row.content)  # None matches any
+                for row in imported
+                if row.role != "summary"
+            }
 
     unmatched, our_id = store.guarded(imported_texts), ids.translator(entry.id)
     for row in staged.rows():
-        if unmatched.pop(our_id(row.id), text := hash(row.content)) != text:
+        if unmatched.pop(our_id(row.id), None) not in (None, hash(row.content)):
             return False
     return not unmatched
 
@@ -121,7 +127,11 @@ class _Changes:
         self._translate = ids.translator(view.entry.id)
         self._known = {
             row.id: _KnownRow(
-                row.ordinal, row.parent_id, row.through, row.on_path, len(row.content)
+                row.ordinal,
+                row.parent_id,
+                row.through,
+                row.on_path,
+                math.inf if ERASED in row.content else len(row.content),
             )
             for row in ranges.read(view, ranges.segment(view, "record", None))
         }

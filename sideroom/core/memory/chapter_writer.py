@@ -41,8 +41,8 @@ class ChapterWriter:
         self._cut = cut
         self._zone = zone
         self._charge = charge
-        self._written = CheckpointFile(conversation, "catch-up")
-        self._merging = CheckpointFile(conversation, "merge")
+        self._written = CheckpointFile(conversation, "catch-up", store.erasure_mark())
+        self._merging = self._written._replace(job="merge")
         self._sections = chapters.split(cut.earlier) if cut.earlier else []
         self._parts = Parts(briefs.transcript(cut.taken, zone), chapters.join(self._sections))
 

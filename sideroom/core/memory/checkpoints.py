@@ -21,6 +21,7 @@ class CheckpointFile(NamedTuple):
 
     conversation: str
     job: Literal["catch-up", "merge"]
+    erasure_mark: int  # when the work began
 
     def _path(self, store: Store) -> Path:
         return store.home.desk / f"{self.conversation}.{self.job}"
@@ -34,6 +35,8 @@ class CheckpointFile(NamedTuple):
 
     def save(self, store: Store, checkpoint: Checkpoint) -> None:
         with store.existing(self.conversation):
+            if store.erasure_mark() != self.erasure_mark:  # it may retell what has been erased
+                return
             files.make_folder(store.home.desk)
             files.replace(self._path(store), [orjson.dumps(list(checkpoint))])
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.attachments.limits import picture_load
-from sideroom.core.domain import attachments, ids, tokens
+from sideroom.core.domain import attachments, ids, matching, tokens
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import ChapterMark, StoredRow
 from sideroom.core.domain.rows import EXCHANGE_ROLES, TURN_ROLES, Chapter, Row
@@ -97,6 +97,8 @@ def landing(view: View, written: PendingSummary) -> StoredRow | None:
     current, (earlier, taken) = ranges.summary(view), written.cut
     if (current and current.id) != (earlier and earlier.id):
         return None
+    if _was_erased_from(view, [*filter(None, [earlier]), *taken]):
+        return None
     through = None
     if taken:
         through = taken[-1].id
@@ -109,6 +111,13 @@ def landing(view: View, written: PendingSummary) -> StoredRow | None:
         through = current.through if keeps_tail else current.parent_id
     row = view.new_row("summary", written.text)
     return replace(row, id=written.id, through=through, chapters=written.marks)
+
+
+def _was_erased_from(view: View, read: list[Row]) -> bool:
+    """Only an erasure changes a row's text."""
+    texts = {row.id: hash(matching.searchable_text(row)) for row in read}
+    now = ((row.id, hash(matching.searchable_text(row))) for row in ranges.replay_at(view))
+    return any(texts.get(row_id, text) != text for row_id, text in now)
 
 
 def _commit(journal: Journal, cut: Cut, text: str) -> str:

@@ -45,6 +45,22 @@ def parse(line: bytes) -> Json | None:
     return data if isinstance(data, dict) and "event" in data else None
 
 
+def members(data: Json) -> list[Json]:
+    """The events of a parsed line, with their fields unchecked."""
+    grouped = data.get("events") if data["event"] == "group" else None
+    is_sound = isinstance(grouped, list) and all(isinstance(each, dict) for each in grouped)
+    return list(grouped) if grouped and is_sound else [data]
+
+
+def is_writable(data: Json) -> bool:
+    """orjson reads deeper nesting than it can write again."""
+    try:
+        orjson.dumps([[[[data]]]])
+    except orjson.JSONEncodeError:
+        return False
+    return True
+
+
 def decode(line: bytes) -> Decoded:
     """An event of an unknown kind is a newer version's. It is left out, and is not damage."""
     data = parse(line)
@@ -76,11 +92,10 @@ def _decode(data: object) -> Decoded:
 
 
 def _checked(data: Json, kind: type[Event]) -> Event | None:
-    with suppress(msgspec.ValidationError, orjson.JSONEncodeError):
+    with suppress(msgspec.ValidationError):
         data = _prepared(data)
-        if not _FREE_FORM.isdisjoint(data):
-            orjson.dumps([[[[data]]]])  # orjson reads deeper nesting than it can write again
-        return msgspec.convert(data, kind)
+        if _FREE_FORM.isdisjoint(data) or is_writable(data):
+            return msgspec.convert(data, kind)
     return None
 
 

@@ -16,7 +16,10 @@ from sideroom.core.storage.log import Log, Stamp
 
 STAGED_SUFFIX = ".staged"  # a log that is being written aside
 PURGING_SUFFIX = ".purging"  # a log whose purge has begun
+CHANGING_SUFFIX = ".changing"  # a step for several conversations that is under way
 CLAIM_SUFFIX = ".claim"  # a list of attached files that no log names yet
+ERASING_NAME = "erasure.pending"  # an erasure under way
+IMPORT_LEASE = "import"  # imports and erasures take turns
 
 
 class LogFolder:
@@ -55,6 +58,11 @@ class LogFolder:
             with suppress(FileNotFoundError):  # purged meanwhile
                 logs[name.removesuffix(log.SUFFIX)] = Stamp.of(file.stat())
         return logs, others
+
+    def is_own(self, other: Path) -> bool:
+        """Whether a file that is no log is one that Sideroom keeps here."""
+        is_passing = other.suffix in (STAGED_SUFFIX, PURGING_SUFFIX, CLAIM_SUFFIX, CHANGING_SUFFIX)
+        return is_passing or other.name in (ERASING_NAME, self.home.erased.name)
 
     def lock(self, name: str, reason: Wait) -> Lock:
         return Lock(self._locks / name, reason, self._report)

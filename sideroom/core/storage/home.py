@@ -44,6 +44,11 @@ class Home(NamedTuple):
         return self.logs / "files"
 
     @property
+    def erased(self) -> Path:
+        """What keeps an import from bringing erased texts back. It changes with each erasure."""
+        return self.logs / "erased.fingerprints"
+
+    @property
     def cache(self) -> Path:
         """What is made from attached files. Each name starts with the file's."""
         return self.data / "cache"

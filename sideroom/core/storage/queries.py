@@ -209,6 +209,11 @@ def siblings(view: View) -> list[str]:
     return [each for (each,) in found]
 
 
+def branches_below(snapshot: Snapshot, source: str) -> list[str]:
+    query = "SELECT id FROM conversations WHERE :source IN (source_id, room_id) AND ready"
+    return [each for (each,) in connection(snapshot).execute(query, {"source": source})]
+
+
 def try_branches(snapshot: Snapshot, try_id: str) -> list[str]:
     found = connection(snapshot).execute(
         "SELECT id FROM conversations WHERE try_id = ? AND ready AND kind = 'chat'"

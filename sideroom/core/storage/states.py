@@ -12,11 +12,10 @@ import msgspec
 from sideroom.core.domain.errors import NotFoundError, RefusedLogError
 from sideroom.core.domain.events import SettingsChanged, State
 from sideroom.core.storage import files
-from sideroom.core.storage.folder import STAGED_SUFFIX, LogFolder
+from sideroom.core.storage.folder import CHANGING_SUFFIX, STAGED_SUFFIX, LogFolder
 from sideroom.core.storage.journal import Journal
 
 _NAME = "states"
-_SUFFIX = ".changing"
 
 
 class StateChanges:
@@ -25,7 +24,7 @@ class StateChanges:
     ) -> None:
         self._folder = folder
         self._writing = writing
-        self._mark = folder.path(_NAME, _SUFFIX)
+        self._mark = folder.path(_NAME, CHANGING_SUFFIX)
 
     def make(self, states: Mapping[str, State]) -> None:
         if len(states) < 2 and not self._mark.exists():

@@ -1,4 +1,4 @@
-"""The only ways to a home's conversations. Each read heals first, and each write is an append."""
+"""The only ways to a home's conversations. Each read heals first, and only erasing rewrites."""
 
 import asyncio
 import sqlite3
@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from sideroom.core.domain.errors import NotFoundError, QuestionWithdrawnError, RefusedLogError
 from sideroom.core.domain.events import Event, ReplyPart, State
 from sideroom.core.domain.progress import OnWarning, Wait
 from sideroom.core.storage import blobs, codec, files, healing, purging
-from sideroom.core.storage.folder import LogFolder
+from sideroom.core.storage.folder import ERASING_NAME, IMPORT_LEASE, LogFolder
 from sideroom.core.storage.home import Home
 from sideroom.core.storage.index import entry
 from sideroom.core.storage.index.database import StandIn, require_recent_sqlite
@@ -25,6 +25,9 @@ from sideroom.core.storage.locks import SLOW_POLL_SECONDS, Lease, Lock
 from sideroom.core.storage.log import Stamp
 from sideroom.core.storage.states import StateChanges
 from sideroom.core.storage.view import Snapshot, View
+
+if TYPE_CHECKING:
+    from sideroom.core.storage.erasing.eraser import Eraser
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -122,6 +125,12 @@ class Store:
 
     def _refresh(self) -> None:
         self._states.finish_abandoned()
+        if (self.home.logs / ERASING_NAME).exists():
+            self.eraser().finish_abandoned()
+        self._read_changed_logs()
+
+    def _read_changed_logs(self) -> Iterable[str]:
+        """Gives the logs that are refused."""
         indexed = entry.sound_stamps(self._indexer.index.db)
         logs, others = self._folder.scan()
         purging.clear_leftovers(self._folder, self._indexer, others)
@@ -141,6 +150,7 @@ class Store:
                 self._indexer.forget(conversation, refused=True)
             except OSError:
                 pass  # one that cannot be healed on this disk must not keep the others shut
+        return list(self.refused)
 
     def create(self, conversation: str, events: Iterable[Event]) -> None:
         """Write a new log, whole or not at all. `indexed` then takes it in."""
@@ -204,6 +214,23 @@ class Store:
                 self._folder, self._indexer, conversation, self.claim, scrub=scrub
             )
         )
+
+    def eraser(self) -> "Eraser":
+        """For one job."""
+        from sideroom.core.storage.erasing.eraser import Eraser
+
+        refresh, report = self._read_changed_logs, self.jobs.report
+        return Eraser(self._folder, self._indexer, self.writing, refresh, self.claim, report)
+
+    def erasure_mark(self) -> int:
+        """Changes whenever any process erases."""
+        with suppress(OSError):
+            return self.home.erased.stat().st_mtime_ns
+        return 0
+
+    def importing(self) -> Lease:
+        """One import at a time, so that each sees what the one before has brought in."""
+        return self.lease(IMPORT_LEASE, Wait.IMPORT)
 
     def new_claim(self) -> blobs.Claim:
         return blobs.Claim(self._folder)

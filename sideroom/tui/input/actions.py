@@ -110,6 +110,8 @@ class Action(Enum):
     EXPORT = Spec(Topic.CONVERSATION, "x", "Export a segment")
     TRANSFER = Spec(Topic.CONVERSATION, "v", "Copy the context for another assistant")
     MAKE_ROOM = Spec(Topic.CONVERSATION, "f6", "Make this chat a room")
+    ERASE = Spec(Topic.CONVERSATION, "delete", "Erase the selection or the message, for good")
+    ERASE_TEXT = Spec(Topic.CONVERSATION, "!", "Erase a text everywhere, for good")
 
     TOOLS = Spec(Topic.TOOLS, "!", "Switch tools on or off")
     ALLOW_ONCE = Spec(Topic.TOOLS, "ctrl+y", "Run the tool call, once")

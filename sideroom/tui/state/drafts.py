@@ -104,6 +104,17 @@ class ConversationDrafts:
                 self.autosave.invalidate()
                 self.restore(left)
 
+    async def drop_erased(self) -> None:
+        async with self.autosave.lock:
+            changes = await self._stored.erased()
+            for change in changes:
+                self.outbox[:] = map(change.applied_to, self.outbox)
+                self._stack[:] = map(change.applied_to, self._stack)
+                for purpose, draft in self._in_dialogs.items():
+                    self._in_dialogs[purpose] = change.applied_to(draft)
+        if changes:
+            self._changed()
+
     async def close(self) -> None:
         """Save, and leave the drafts to the next window."""
         await self.autosave.save()

@@ -48,6 +48,10 @@ class Workspace:
         workspace.view = await workspace._load(workspace.current, row, ViewMode.CURRENT)
         return workspace
 
+    @property
+    def sessions(self) -> list[ConversationSession]:
+        return list(self._sessions.values())
+
     async def session(self, conversation: str) -> ConversationSession:
         """The one session of that conversation in this window, brought up to date."""
         status = await self.core.conversations.status(conversation)

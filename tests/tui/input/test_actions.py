@@ -92,6 +92,8 @@ EFFECTS = {
     A.EXPORT: ("room", ["tab"], "Every turn"),
     A.TRANSFER: ("room", ["tab"], "Copied the context"),
     A.MAKE_ROOM: ("branch", [], "ROOM  Try the north road"),
+    A.ERASE: ("room", ["tab"], "Erase this whole message?"),
+    A.ERASE_TEXT: ("room", ["tab"], "Erase a text everywhere"),
     A.TOOLS: ("room", ["tab"], "No MCP servers yet"),
     A.ALLOW_ONCE: ("call_question", [], "그러면 배를"),
     A.ALLOW_ALWAYS: ("call_question", [], "그러면 배를"),

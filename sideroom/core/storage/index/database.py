@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from sideroom.core.domain.errors import DiskError, SideroomError
-from sideroom.core.domain.progress import Progress, Wait
+from sideroom.core.domain.progress import Activity, Progress, Wait
 from sideroom.core.storage import files, upgrades
 from sideroom.core.storage.index import schema, search_index, word_texts
 from sideroom.core.storage.index.failures import code_of, is_disk_trouble
@@ -218,6 +218,7 @@ class Index:
 
     def scrub(self) -> None:
         """Rewrite the file and empty its write-ahead log, so that deleted text is in neither."""
+        self._jobs.report(Progress(Activity.SCRUBBING))
         self.words.scrub(self.db)
         with self._lock(), self._stoppable() as db:
             db.execute("VACUUM")
@@ -255,8 +256,8 @@ class StandIn(Index):
 
     def scrub(self) -> None:
         raise DiskError(
-            f"The conversation is deleted, but its text is still in {self.path}, which cannot be "
-            "written. Make room or fix the permissions: the next command finishes the purge."
+            f"The text is deleted, but it is still in {self.path}, which cannot be written. "
+            "Make room or fix the permissions: the next command finishes the job."
         )
 
 

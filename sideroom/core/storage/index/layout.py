@@ -1,5 +1,7 @@
 """Keeps with each row what a walk from the root would compute, so that no read has to walk."""
 
+from bisect import bisect_right
+from collections.abc import Mapping
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -131,6 +133,20 @@ class Layout:
                 place = self.place_below(above, node)
                 self._db.execute(_PLACE, (*place, node.key))
                 pending.append((node.id, place))
+
+    def recount(self, changed: Mapping[int, int]) -> None:
+        """After the sizes of some rows have changed. They are given as each key's depth."""
+        depths = sorted(changed.values())
+        deeper = self._db.execute(
+            f"SELECT depth, cut, summary, {', '.join(Node._fields)} FROM rows"
+            " WHERE conversation = ? AND depth >= ? AND cut <= ? ORDER BY depth",
+            (self._conversation, depths[0], depths[-1]),
+        )
+        for depth, cut, summary, *fields in deeper:
+            if summary in changed or bisect_right(depths, cut) < bisect_right(depths, depth):
+                node = Node._make(fields)
+                if parent := self.place_of(node.parent_id):
+                    self._db.execute(_PLACE, (*self.place_below(parent, node), node.key))
 
     def way_to_path(self, row_id: str | None) -> tuple[int, list[int]]:
         """The depth at which a row's ancestors join the path, and the keys of those that do not."""

@@ -6,6 +6,7 @@ is unsigned at first, and gets its signature once enough have gathered for a seg
 """
 
 import zlib
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -208,13 +209,27 @@ def remove(db: Connection, conversation: int) -> None:
         "SELECT min(slot), max(slot) FROM search_rows WHERE conversation = ?", [conversation]
     ).fetchone()
     db.execute("DELETE FROM search_rows WHERE conversation = ?", [conversation])
+    _drop_unheld(db, [(oldest, newest)])
+
+
+def remove_rows(db: Connection, keys: Sequence[int]) -> None:
+    """The same for single rows, which are still in the table."""
+    held = db.execute(
+        "SELECT conversation, slot, rows.key FROM json_each(?) CROSS JOIN rows ON rows.key = value"
+        " WHERE slot IS NOT NULL",
+        [as_json(keys)],
+    ).fetchall()
+    db.executemany("DELETE FROM search_rows WHERE conversation = ? AND slot = ? AND key = ?", held)
+    _drop_unheld(db, [(slot, slot) for _, slot, _ in held])
+
+
+def _drop_unheld(db: Connection, spans: Iterable[tuple[int, int]]) -> None:
+    """Take out the texts that no row has any more. Their slots are within these spans."""
     is_gone = "NOT EXISTS (SELECT 1 FROM search_rows WHERE slot = {})"
     db.execute(f"DELETE FROM search_unsigned WHERE {is_gone.format('search_unsigned.slot')}")
-    around = db.execute(
-        "SELECT key, newest, blocks FROM search_segments WHERE newest >= ? AND oldest <= ?",
-        (oldest, newest),
-    )
-    for segment in map(SignatureSegment._make, around.fetchall()):
+    query = "SELECT key, newest, blocks FROM search_segments WHERE newest >= ? AND oldest <= ?"
+    around = {segment for span in spans for segment in db.execute(query, span)}
+    for segment in map(SignatureSegment._make, sorted(around)):
         parts = segment.part(0), segment.part((1 << _NUMBER_BITS) - 1)
         slots = db.execute(
             f"""SELECT DISTINCT value, {is_gone.format("value")}

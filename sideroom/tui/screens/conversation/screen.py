@@ -12,6 +12,7 @@ from sideroom.tui.screens.conversation.branching import BranchingController
 from sideroom.tui.screens.conversation.browsing import BrowsingController
 from sideroom.tui.screens.conversation.chapters import ChaptersController
 from sideroom.tui.screens.conversation.copying import CopyingController
+from sideroom.tui.screens.conversation.erasing import ErasingController
 from sideroom.tui.screens.conversation.hits import HitsController
 from sideroom.tui.screens.conversation.listing import ListingController
 from sideroom.tui.screens.conversation.managing import ManagingController
@@ -52,6 +53,7 @@ class ConversationScreen(ConversationView):
             self._hits,
             self._recalling,
             CopyingController(self),
+            ErasingController(self),
             ChaptersController(self),  # after copying, since it has its own way to copy
             ListingController(self),
             ManagingController(self),

@@ -1,0 +1,67 @@
+"""Erasing a row, the selection or a typed text."""
+
+from collections.abc import Iterable
+
+from sideroom.core.domain.erasures import EraseReport, Erasure
+from sideroom.core.domain.errors import SideroomError
+from sideroom.tui.input.actions import Action, Handler
+from sideroom.tui.screens.conversation.banner import Note
+from sideroom.tui.screens.conversation.controller import Controller
+from sideroom.tui.state.tasks import Work
+from sideroom.wording import erasing as wording
+
+MOST_PLACES = 8
+
+
+class ErasingController(Controller):
+    def handlers(self) -> Iterable[Handler]:
+        has_row = bool(self.view.cursor) and not self.in_summary
+        yield Handler(Action.ERASE, self._erase_chosen, has_row or bool(self.view.selections))
+        yield Handler(Action.ERASE_TEXT, self._ask_for_text)
+
+    async def _erase_chosen(self) -> None:
+        if selected := (self.view.get_selected_text() or "").strip():
+            await self._confirm(self.core.erasing.of_text(selected), "Erase the selected text?")
+        else:
+            erasure = await self.core.erasing.of_row(self.here.id, (await self.target_row()).id)
+            await self._confirm(erasure, "Erase this whole message?")
+
+    async def _ask_for_text(self) -> None:
+        from sideroom.tui.screens.erasing import ErasePrompt
+
+        def confirm(found: tuple[Erasure, EraseReport]) -> Work:
+            return self._ask("Erase that text?", *found)
+
+        await self.view.ask(ErasePrompt(self._find, is_hidden=self.here.on_air), confirm)
+
+    async def _find(self, erasure: Erasure) -> EraseReport:
+        for session in self.workspace.sessions:  # so that what was just typed is found too
+            await session.drafts.autosave.save()
+        found = await self.core.erasing.find(erasure)
+        if not found.conversations:
+            raise SideroomError(" ".join([wording.NOT_FOUND, *wording.left_over(found)]))
+        return found
+
+    async def _confirm(self, erasure: Erasure, title: str) -> None:
+        await self._ask(title, erasure, await self._find(erasure))
+
+    async def _ask(self, title: str, erasure: Erasure, found: EraseReport) -> None:
+        from sideroom.tui.screens.messages import Confirmation
+
+        places = wording.places(found)
+        if len(places) > MOST_PLACES:
+            places[MOST_PLACES - 1 :] = [f"and {len(places) - MOST_PLACES + 1:,} more"]
+        lines = [f"This changes {wording.extent(found)}:", *(f"  {each}" for each in places)]
+        text = "\n".join([*lines, "", f"There is no undo. {wording.LIMITS}"])
+        await self.view.ask(Confirmation(title, text, "Erase"), lambda _: self._erase(erasure))
+
+    async def _erase(self, erasure: Erasure) -> None:
+        self.view.clear_selection()
+        report = await self.core.erasing.erase(erasure)
+        await self.view.app.erasures.check()
+        said, offers = [f"Erased from {wording.extent(report)}.", *wording.left_over(report)], {}
+        if report.retold_in:
+            said.append(wording.retold(report))
+            if any(each.conversation == self.here.id for each in report.retold_in):
+                offers[Action.SUMMARY] = "Read and correct it"
+        self.view.banner.say(Note(" ".join(said), offers, is_warning=len(said) > 1))
