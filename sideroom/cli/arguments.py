@@ -108,8 +108,8 @@ class _Command:
     def option(self, name: str, value: str, does: str, **settings: Any) -> "_Command":
         return self.add(name, metavar=value, help=does, **settings)
 
-    def on(self, what: str = "CONV") -> "_Command":
-        return self.option("conversation", what, "an id, the start of one, or a title")
+    def on(self, what: str = "CONV", **settings: Any) -> "_Command":
+        return self.option("conversation", what, "an id, the start of one, or a title", **settings)
 
     def text(self) -> "_Command":
         return self.option("text", "TEXT", "the text, or - for standard input")
@@ -185,6 +185,8 @@ def _commands() -> dict[str, _Command]:
     new = command("new", "make a room").add("title", metavar="TITLE")
     new.flag("--chat", "make a chat instead").option("--system", "TEXT", "its system prompt")
     new.option("--model", "NAME", "a model of config.toml")
+    like = "start with its system prompt, model, pins and other settings"
+    new.option("--like", "CONV", like, dest="conversation")
     change = command(
         "set", "change a title, model, effort, system prompt, recall, tools or kind"
     ).on()
@@ -222,7 +224,8 @@ def _commands() -> dict[str, _Command]:
     command("discard", "move a chat or a branch to the trash").on()
     command("archive", "put a room away").on("ROOM")
     command("restore", "bring back what was discarded or archived").on()
-    command("purge", "delete what was put away, for good").on().flag("--yes", "do not ask")
+    purge = command("purge", "delete what was put away, for good").on(nargs="?")
+    purge.flag("--trash", "every discarded chat, in place of CONV").flag("--yes", "do not ask")
     erase = command("erase", "take a text back from every conversation, for good").text()
     erase.instead_of_text("--row", "ROW", "erase this whole message, with --in")
     erase.option("--in", "CONV", "the conversation that has it", dest="conversation")

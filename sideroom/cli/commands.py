@@ -16,6 +16,7 @@ from sideroom.cli.model_commands import ModelCommands
 from sideroom.cli.output import Output, safe_json, safe_text
 from sideroom.cli.relay_commands import RelayCommands
 from sideroom.cli.tool_commands import ToolCommands
+from sideroom.cli.trash_commands import TrashCommands
 from sideroom.cli.try_commands import TryCommands
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.attachments import joined
@@ -25,9 +26,6 @@ from sideroom.core.domain.exports import Exported, ToFile, Write, format_for
 from sideroom.core.domain.rows import LiveReply, Row
 from sideroom.core.domain.text import counted, one_line
 from sideroom.wording import money
-from sideroom.wording.conversations import (
-    copies_left,
-)
 from sideroom.wording.exports import ExportLabels
 from sideroom.wording.imports import import_counts, import_errors
 from sideroom.wording.rows import recalled_count, segment_name
@@ -82,7 +80,13 @@ async def _run(options: Namespace, output: Output) -> None:
 
 
 class Commands(
-    EraseCommands, MemoryCommands, ModelCommands, RelayCommands, ToolCommands, TryCommands
+    EraseCommands,
+    MemoryCommands,
+    ModelCommands,
+    RelayCommands,
+    ToolCommands,
+    TrashCommands,
+    TryCommands,
 ):
     async def _done(self, conversation: str, did: str) -> None:
         found = await self.core.conversations.describe(conversation)
@@ -123,9 +127,13 @@ class Commands(
 
     async def run_new(self) -> None:
         options = self.options
-        system = read_text(options.system or "")
+        system = options.system and read_text(options.system)
         made = await self.core.conversations.create(
-            options.title, "chat" if options.chat else "room", system, options.model
+            options.title,
+            "chat" if options.chat else "room",
+            system,
+            options.model,
+            like=self.id or None,
         )
         await self._done(made, "Made")
 
@@ -218,20 +226,6 @@ class Commands(
     async def run_restore(self) -> None:
         await self.core.conversations.restore(self.id)
         await self._done(self.id, "Restored")
-
-    async def run_purge(self) -> None:
-        copies = await self.core.conversations.copies(self.id)
-        title = one_line((await self.core.conversations.describe(self.id)).title)
-        left = copies_left(copies)
-        kept = f" Copies of its text stay in {', '.join(left)}." if left else ""
-        if not self.options.yes:
-            self.confirm(
-                f"Delete “{title}” for good?{kept}",
-                without_terminal=f"To delete “{title}” for good, add --yes.{kept}",
-                declined="Nothing was purged.",
-            )
-        await self.core.conversations.purge(self.id)
-        self.output.result({"id": self.id, **copies._asdict()}, f"Purged “{title}”.{kept}")
 
     async def run_follow(self) -> None:
         output = self.output

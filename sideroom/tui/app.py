@@ -144,13 +144,9 @@ class SideroomApp(Shell, inherit_bindings=False):
         await self.top.ask(SearchScreen(within), self.main.open_hit)
 
     async def _new_room(self) -> None:
-        from sideroom.tui.screens.prompts import LinePrompt
+        from sideroom.tui.screens.new_room import NewRoomDialog
 
-        async def create(title: str) -> None:
-            await self.workspace.open(await self.core.conversations.create(title.strip() or None))
-
-        hint = "A name, or leave it to your first message"
-        await self.top.ask(LinePrompt("New room", create, placeholder=hint))
+        await self.top.ask(NewRoomDialog(self.workspace.current.conversation))
 
     async def _import_file(self) -> None:
         from sideroom.tui.screens.importing import ImportDialog

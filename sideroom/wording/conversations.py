@@ -3,7 +3,7 @@
 import re
 
 from sideroom.core.domain import times
-from sideroom.core.domain.conversations import Conversation, Copies, Relayed
+from sideroom.core.domain.conversations import Conversation, Relayed
 from sideroom.core.domain.rows import relay_size
 from sideroom.core.domain.text import counted, one_line
 
@@ -54,17 +54,23 @@ def branch_gist(branch: Conversation) -> str:
     return f"{one_line(model, 28)}: {text}" if model else text
 
 
+def own_settings(each: Conversation) -> list[str]:
+    """What differs from a new conversation's."""
+    settings = {
+        one_line(each.model or "", 16): each.model,
+        "tools": each.tools,
+        "web": each.web,
+        "system prompt": each.system,
+        counted(each.pins, "pin"): each.pins,
+        f"recall {each.recall}": each.recall != "own",
+        f"effort {each.effort}": each.effort,
+    }
+    return [words for words, applies in settings.items() if applies]
+
+
 def context_size(each: Conversation) -> str:
     """How much the model is sent."""
     return f"{counted(each.live, 'message')}, about {counted(each.tokens, 'token')}"
-
-
-def copies_left(copies: Copies) -> list[str]:
-    return [
-        *(f"the branch “{title}”" for title in copies.branches),
-        *(f"{counted(number, 'relay')} in “{title}”" for title, number in copies.relays),
-        *(f"the file logs/{name}" for name in copies.files),
-    ]
 
 
 def relay_outcome(sent: Relayed) -> str:

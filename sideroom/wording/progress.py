@@ -9,6 +9,7 @@ _ACTIVITIES = {
     Activity.INDEXING: "Indexing “{}”",
     Activity.INDEXING_ALL: "Indexing conversations",
     Activity.EXPORTING: "Exporting",
+    Activity.PURGING: "Deleting",
     Activity.SEARCHING: "Looking for it",
     Activity.ERASING: "Erasing",
     Activity.SCRUBBING: "Clearing it from the index",

@@ -54,6 +54,31 @@ def test_an_export_is_named_in_a_folder_and_can_leave_out_reasoning(sh, home, cl
     assert "Add --force" in sh(*export, "-o", home).err
 
 
+def test_a_room_starts_like_another_and_is_then_its_own(sh, stub, home):
+    source = sh.one("new", "Pirates", "--system", "Arr", "--model", "stub")["id"]
+    sh("say", source, "Hi")
+    sh("pin", source, "Be brief")
+    before = sh.one("set", source, "--effort", "low", "--recall", "off")
+    made = sh.one("new", "Sequel", "--like", "Pirates")
+    same = ("system", "model", "effort", "recall", "pins", "tools")
+    assert [made[name] for name in same] == [before[name] for name in same]
+    assert (made["rows"], made["source"], made["kind"]) == (0, None, "room")
+    assert sh.one("new", "Third", "--like", source, "--system", "")["system"] == ""
+    sh("unpin", "Sequel", "1")
+    assert sh.one("show", source) == before
+    assert source.encode() not in logs(home)[f"{made['id']}.jsonl"]
+
+
+def test_the_trash_is_emptied_only_on_request_and_the_archive_stays(sh):
+    sh("archive", sh.one("new", "Old")["id"])
+    chats = {sh.one("discard", sh.one("new", title, "--chat")["id"])["id"] for title in "AB"}
+    assert "To delete 2 chats for good, add --yes" in sh("purge", "--trash").err
+    assert [sh("purge", *wrong, "--yes").status for wrong in ([], ["A", "--trash"])] == [1, 1]
+    assert set(sh.one("purge", "--trash", "--yes")["ids"]) == chats
+    assert [each["title"] for each in sh.json("list", "--discarded")] == ["Old"]
+    assert sh("purge", "--trash") == (0, "", "The trash is empty.\n")
+
+
 def test_the_main_job(sh, stub):
     room = sh.one("new", "Game room", "--system", "Be brief.")
     assert room.items() >= {"kind": "room", "rows": 0, "source": None, "on_air": False}.items()

@@ -9,6 +9,7 @@ from unittest.mock import patch
 import platformdirs
 
 from sideroom.core.domain import times
+from tests.support.crowd import fill_with_conversations
 from tests.support.foreign_files import (
     chatgpt_exchange,
     claude_conversation,
@@ -68,8 +69,11 @@ SCENES = {
     "new_pin": ("room", [*"존댓말로 해 줘.", "ctrl+s"], "Pin a text"),
     "pins": ("room", ["tab", "home", "*", "end", "*", "#", "down"], "2 pins, about"),
     "recall": ("room", ["tab", "~"], "in use"),
-    "rooms": ("room", ["ctrl+l"], "Relay from"),
-    "trash": ("branch", ["f8", "ctrl+l", "f4"], "branch begins here"),
+    "rooms": ("room", ["ctrl+l"], "2 conversations"),
+    "fifty": ("crowd", ["ctrl+l", "down"], "50 conversations"),
+    "marked": ("crowd", ["ctrl+l", "down", "tab", "tab", "down", "tab"], "3 marked"),
+    "emptying": ("crowd", ["ctrl+l", "f4", "f6"], "Empty the trash?"),
+    "trash": ("branch", ["f8", "ctrl+l", "f4"], "discarded branch"),
     "purge": ("branch", ["f8", "ctrl+l", "f4", "f8"], "Delete for good?"),
     "erase_text": ("room", ["tab", "!", *"북쪽"], "Find it"),
     "erase": ("room", ["tab", "!", *"북쪽", "enter"], "There is no undo"),
@@ -88,7 +92,7 @@ SCENES = {
     "import": ("room", ["f7"], "ChatGPT ·"),
     "imported": ("room", ["f7", None, "enter"], "only in part"),
     "rename": ("room", ["f2"], "Rename"),
-    "new_room": ("room", ["ctrl+n", *"새 방"], "New room"),
+    "new_room": ("room", ["ctrl+n", *"새 방"], "Start like"),
     "notice": ("room", ["tab", "n"], "starts no reply"),
     "system_prompt": ("room", ["tab", "t", *"존댓말로."], "System prompt"),
     "jump": ("room", ["tab", "g", *"11월 9일"], "Jump to a date"),
@@ -168,6 +172,9 @@ async def scene_shown(scene, stub, core, size):
     start, keys, arrived = SCENES[scene]
     if start == "busy":
         places["busy"] = await make_busy(core, stub, places["room"])
+    if start == "crowd":
+        places[start] = places["room"]
+        await fill_with_conversations(core, stub, places["room"])
     if start == "try":
         places["try"] = places["room"]
         await _tick_three_models(stub, core, places["room"])

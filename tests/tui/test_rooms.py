@@ -4,7 +4,9 @@ import asyncio
 
 import pytest
 
+from sideroom.core.domain.conversations import PUT_AWAY
 from tests.support.rows import import_rows
+from tests.support.scenes import scene_shown
 from tests.support.window import exchanges, window
 
 AWKWARD = "[b [/x] <think> Vec<u8>"
@@ -70,6 +72,114 @@ async def test_a_long_list_is_whole_by_the_first_key(core, monkeypatch):
     async with window(core, newest) as app:
         await app.press("ctrl+l", "down", "down", "down", "enter")
         assert app.here == oldest
+
+
+def conversations_shown(app):
+    return [line for line in app.lines if line.strip(" ▌")[:1] in ("■", "⑂", "·", "✓")]
+
+
+async def test_at_least_fourteen_of_fifty_are_shown_at_80_by_24_wherever_the_list_is(stub, core):
+    async with scene_shown("fifty", stub, core, (80, 24)) as app:
+        await app.sees("CHATS OF THE PAST WEEK", "CHATS OF THE PAST MONTH", "OLDER CHATS")
+        room, newest, older, relayed = conversations_shown(app)[:4]
+        assert ("1 relay" in room, "1 relayed" in relayed) == (True, True)
+        assert ("stub: South, surely." in newest, "stub: 여름에" in older) == (True, True)
+        await app.sees("(2 own, ", "0 relayed")
+        visited = []
+        for key in ["down"] * 49 + ["up"] * 50:
+            await app.press(key)
+            assert len(conversations_shown(app)) >= 14
+            visited += [line[:30] for line in conversations_shown(app) if line[0] == "▌"]
+        assert (len(visited), app.lines[2].strip()[:5]) == (99, "ROOMS")
+        await app.click("OLDER CHATS")
+        await app.sees("▌■ Game room")
+
+
+async def test_several_are_marked_and_put_away_with_one_undo(core):
+    async def states():
+        return [(await core.conversations.describe(each)).state for each in (room, *chats)]
+
+    room = await core.conversations.create("Room")
+    chats = [await core.conversations.create(title, "chat") for title in ("Soup", "Tax", "Stew")]
+    async with window(core, room) as app:
+        await app.press("ctrl+l", "tab", "tab", "escape")
+        assert ("marked" in app.text, "ROOMS" in app.text) == (False, True)
+        await app.press("pageup", "tab", "S", "ctrl+a")
+        await app.sees("3 marked, 1 filtered out", "f8 Put away 3")
+        await core.conversations.create("Shortly after", "chat")
+        await app.sees("· Shortly after", "✓ Soup", "✓ Stew")
+        await app.press("f8")
+        await app.sees("Archived “Room”. Discarded 2 chats.")
+        assert await states() == ["archived", "discarded", "active", "discarded"]
+        await app.press("f9")
+        assert await states() == ["active"] * 4
+        assert ("marked" in app.text, "Undo" in app.text) == (False, False)
+
+
+async def test_the_highlight_goes_on_to_the_next_one_that_is_left(core):
+    room = await core.conversations.create("Room")
+    for title in "DCBA":
+        await core.conversations.create(title, "chat")
+    async with window(core, room) as app:
+        await app.press("ctrl+l", "f8")
+        await app.sees("▌· A")
+        await app.press("tab", "tab", "f8")
+        await app.sees("▌· C")
+        await app.press("down", "f8")
+        await app.sees("▌· C")
+
+
+async def test_emptying_the_trash_deletes_what_it_named_and_leaves_the_archive(core):
+    room, old = await import_rows(core, exchanges(0, 2)), await core.conversations.create("Old")
+    side, late = [await core.branches.create(room, title=title) for title in ("Side", "Late")]
+    deeper = await core.branches.create(side, title="Deeper")
+    await core.branches.create(deeper, title="Survivor")
+    await core.branches.relay(side, "Worth keeping")
+    states = {old: "archived", side: "discarded", deeper: "discarded"}
+    await core.conversations.change_states(states)
+    async with window(core, room, size=(80, 24)) as app:
+        await app.press("ctrl+l", "f4", "f6", "enter")
+        await app.sees("2 chats and their 8 messages", "• “Side”", "• “Deeper”", "y Delete all 2")
+        await app.sees("• the branch “Survivor”", "• 1 relay in “Game room”")
+        assert "the branch “Deeper”" not in app.text
+        await core.conversations.discard(late)
+        await app.press("y")
+        assert {each.id for each in await core.conversations.listing(PUT_AWAY)} == {old, late}
+        await app.press("ctrl+a", "f9")
+        await app.sees("Restored 1 room and 1 chat.", "are empty")
+        await app.press("f4", *"Old", "f8", "ctrl+u", *"Late", "f8", "f4", "ctrl+a", "f8", "y")
+        await app.sees("are empty")
+    assert {each.title for each in await core.conversations.listing()} == {"Game room", "Survivor"}
+
+
+async def test_a_question_that_names_much_scrolls_and_keeps_its_keys_in_view(core):
+    room = await core.conversations.create("R")
+    going = [await core.conversations.create("긴 제목 " * 30, "chat") for _ in range(10)]
+    for each in going:
+        await core.branches.create(each, title="긴 가지 " * 30)
+        await core.conversations.discard(each)
+    async with window(core, room, size=(80, 24)) as app:
+        await app.press("ctrl+l", "f4", "f6")
+        await app.sees("10 chats", "and 2 more", "y Delete all 10")
+        await app.press("pagedown")
+        await app.sees("and stay", "y Delete all 10")
+
+
+async def test_a_new_room_starts_like_the_one_that_is_picked(stub, core):
+    pirates = await core.conversations.create("Pirates", system="Be a pirate", model="stub")
+    await core.pins.pin(pirates, "Say arr")
+    await core.turns.say(pirates, "An old secret")
+    async with window(core, await core.conversations.create("Plain")) as app:
+        await app.press("ctrl+n", *"Sequel")
+        await app.sees("Start like “Pirates”", "stub · system prompt · 1 pin")
+        await app.press("down", "down", "enter")
+        await app.say("Hello")
+        sent = str(stub.requests[-1])
+        assert ["Be a pirate" in sent, "Say arr" in sent, "secret" in sent] == [True, True, False]
+        await app.press("ctrl+n", "enter")
+        assert (await core.conversations.describe(app.here)).system == ""
+        await app.press("ctrl+l", *"Pirates", "ctrl+n", "down", "enter")
+        assert (await core.conversations.describe(app.here)).system == "Be a pirate"
 
 
 async def test_a_new_chat_is_named_by_its_first_message_and_can_be_made_a_room(core):

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Collection, Mapping
 
 from sideroom.core.api.services import ApiSection
-from sideroom.core.conversations import catalog, lifecycle, reading, watching
+from sideroom.core.conversations import catalog, lifecycle, reading, trash, watching
 from sideroom.core.domain.conversations import ACTIVE, Conversation, Copies, Status
 from sideroom.core.domain.events import Kind, State
 
@@ -44,11 +44,20 @@ class Conversations(ApiSection):
         return watching.any_change(self._store)
 
     async def create(
-        self, title: str | None, kind: Kind = "room", system: str = "", model: str | None = None
+        self,
+        title: str | None,
+        kind: Kind = "room",
+        system: str | None = None,
+        model: str | None = None,
+        *,
+        like: str | None = None,
     ) -> str:
-        """Make one, and give its id. With no title, it is named after its first message."""
+        """Make one, and give its id. With no title, it is named after its first message.
+
+        It starts with the settings and pins of `like`, but with none of its rows and no link to it.
+        """
         key = None if model is None else self._services.models.key_of(model)
-        return await self._store.call(lifecycle.create, title, kind, system, key)
+        return await self._store.call(lifecycle.create, title, kind, system, key, like)
 
     async def change(
         self,
@@ -80,10 +89,10 @@ class Conversations(ApiSection):
         """Bring back what was discarded or archived, in one step."""
         await self.change_states(dict.fromkeys(conversations, "active"))
 
-    async def copies(self, conversation: str) -> Copies:
+    async def copies(self, *conversations: str) -> Copies:
         """What a purge would leave whole. Private branches have no link, so they are not named."""
-        return await self._store.call(lifecycle.copies, conversation)
+        return await self._store.call(trash.copies, conversations)
 
-    async def purge(self, conversation: str) -> None:
-        """Delete what was put away, for good."""
-        await self._store.call(lifecycle.purge, conversation)
+    async def purge(self, *conversations: str) -> None:
+        """Delete what was put away, for good. Several take little longer than one."""
+        await self._store.call(trash.purge, conversations)

@@ -5,12 +5,8 @@ It is only marked, so it still opens by its id, and whatever is written to it ta
 writes to its log.
 """
 
-from contextlib import suppress
-
 from sideroom.core.conversations import drafts
-from sideroom.core.domain.errors import NotFoundError
 from sideroom.core.domain.events import SettingsChanged
-from sideroom.core.storage import queries
 from sideroom.core.storage.store import Store
 from sideroom.core.storage.view import View
 
@@ -27,19 +23,5 @@ def reopen(store: Store, branch: str) -> None:
             journal.commit(SettingsChanged(blank="open"))
 
 
-class _InUseError(Exception):
-    """Something has been done in the branch since it was found blank."""
-
-
-def purge_copies_of(store: Store, source: str) -> None:
-    """Before the source's own purge. No list would lead the user to these copies of its text."""
-
-    def check(view: View) -> None:
-        if view.entry.blank != "left" or drafts.files_of(store, view.entry.id):
-            raise _InUseError
-
-    with store.catalog() as catalog:
-        found = queries.left_blank(catalog, source)
-    for branch in found:
-        with suppress(_InUseError, NotFoundError):
-            store.purge(branch, check, scrub=False)
+def is_left(store: Store, view: View) -> bool:
+    return view.entry.blank == "left" and not drafts.files_of(store, view.entry.id)

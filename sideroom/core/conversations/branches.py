@@ -73,16 +73,8 @@ def first_events(
         title=default if title is None else checked_title(title),
         untitled=title is None and not private,
         private=private,
-        system=source.system,
-        pins=source.pins or UNSET,
-        model=source.model,
-        effort=source.effort or UNSET,
-        recall=source.recall,
-        tools=source.tools or UNSET,
         blank="open" if blank else UNSET,
-        web=source.web or UNSET,
-        scale=source.scale,
-        scaled_model=source.scaled_model,
+        **source.inherited_settings(),
     )
     if not private:
         turn = ranges.newest_turn(view, at) if at else None

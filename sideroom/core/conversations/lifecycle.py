@@ -4,29 +4,43 @@ from collections.abc import Mapping
 
 from msgspec import UNSET
 
-from sideroom.core import conversation_ranges as ranges
-from sideroom.core.conversations import blank_branches
 from sideroom.core.domain import ids, times
-from sideroom.core.domain.conversations import EFFORTS, Copies
+from sideroom.core.domain.conversations import EFFORTS
 from sideroom.core.domain.errors import SideroomError
-from sideroom.core.domain.events import Created, Effort, Kind, RecallMode, SettingsChanged, State
+from sideroom.core.domain.events import (
+    Created,
+    Effort,
+    Json,
+    Kind,
+    RecallMode,
+    SettingsChanged,
+    State,
+)
 from sideroom.core.domain.text import checked_title, one_line, storable
-from sideroom.core.storage import queries
 from sideroom.core.storage.journal import Journal
 from sideroom.core.storage.store import Store
-from sideroom.core.storage.view import View
 
 
 def create(
-    store: Store, title: str | None, kind: Kind = "room", system: str = "", model: str | None = None
+    store: Store,
+    title: str | None,
+    kind: Kind = "room",
+    system: str | None = None,
+    model: str | None = None,
+    like: str | None = None,
 ) -> str:
+    settings: Json = {"system": "", "model": None}
+    if like:
+        with store.reading(like) as view:
+            settings = view.entry.inherited_settings()
+    given = {"system": system and storable(system), "model": model}
+    settings.update((name, value) for name, value in given.items() if value is not None)
     start = Created(
         created_at=times.now(),
         kind=kind,
         title=f"New {kind}" if title is None else checked_title(title),
         untitled=title is None,
-        system=storable(system),
-        model=model,
+        **settings,
     )
     conversation = ids.conversation_id()
     store.create(conversation, [start])
@@ -106,34 +120,3 @@ def change_states(store: Store, states: Mapping[str, State]) -> None:
 
 def discard(store: Store, conversation: str) -> None:
     change_states(store, {conversation: "discarded"})
-
-
-def _require_put_away(view: View) -> None:
-    if view.entry.state == "active":
-        step = "Archive" if view.entry.kind == "room" else "Discard"
-        raise SideroomError(f"“{view.entry.title}” is in use. {step} it before you purge it.")
-
-
-def copies(store: Store, conversation: str) -> Copies:
-    with store.reading(conversation) as view:
-        _require_put_away(view)
-        created_at, first = view.entry.created_at, ranges.first_written(view)
-    with store.catalog() as catalog:
-        logs = queries.copies_of_log(catalog, created_at, first.id if first else None)
-        return Copies(
-            queries.branch_titles(catalog, conversation),
-            queries.relay_holders(catalog, conversation),
-            [store.log_path(each.id).name for each in logs if each.id != conversation],
-        )
-
-
-def purge(store: Store, conversation: str) -> None:
-    def check(view: View) -> None:
-        _require_put_away(view)
-        if view.entry.attempts:
-            raise SideroomError(f"A reply is still being written in “{view.entry.title}”.")
-
-    with store.reading(conversation) as view:
-        check(view)
-    blank_branches.purge_copies_of(store, conversation)
-    store.purge(conversation, check)

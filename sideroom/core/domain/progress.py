@@ -17,6 +17,7 @@ class Activity(StrEnum):
     INDEXING = auto()
     INDEXING_ALL = auto()
     EXPORTING = auto()
+    PURGING = auto()
     SEARCHING = auto()  # for a text to erase
     ERASING = auto()
     SCRUBBING = auto()  # rewriting the index, so that no deleted text stays in its free space

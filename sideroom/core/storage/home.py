@@ -2,8 +2,11 @@
 
 import os
 import re
+from collections.abc import Set
 from pathlib import Path
 from typing import NamedTuple, Self
+
+_DESK_FILE = re.compile(r"(?P<id>.+?)\.[^.]+(\.\w+\.partial)?")
 
 
 class Home(NamedTuple):
@@ -58,10 +61,10 @@ class Home(NamedTuple):
         """Drafts, reading positions and checkpoints: what is kept, but is in no record."""
         return self.data / "desk"
 
-    def desk_files(self, conversation: str) -> list[Path]:
+    def desk_files(self, conversations: Set[str]) -> list[Path]:
         """`<id>.<kind>`, and any half-written one. Another conversation's id can start with it."""
-        own = re.compile(re.escape(conversation) + r"\.[^.]+(\.\w+\.partial)?")
-        return [path for path in self.desk.glob("*") if own.fullmatch(path.name)]
+        named = ((path, _DESK_FILE.fullmatch(path.name)) for path in self.desk.glob("*"))
+        return [path for path, found in named if found and found["id"] in conversations]
 
     @property
     def cut_windows(self) -> Path:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
 
@@ -138,6 +138,14 @@ class Indexer:
             known = entry.load(db, conversation)
             if known and (refused or self._folder.stamp(conversation) is None):
                 apply.forget(db, known)
+                self.index.words.ask_for_update()
+
+    def forget_purged(self, conversations: Iterable[str]) -> None:
+        """Many in one step. A purge takes each log away under its lock, so none is needed here."""
+        with self.index.transaction() as db:
+            gone = (each for each in conversations if self._folder.stamp(each) is None)
+            if known := list(filter(None, (entry.load(db, each) for each in gone))):
+                apply.forget(db, *known)
                 self.index.words.ask_for_update()
 
     def close(self) -> None:

@@ -1,8 +1,8 @@
-"""Deleting a conversation for good, and finishing what a killed process left in `logs/`."""
+"""Deleting conversations for good, and finishing what a killed process left in `logs/`."""
 
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,49 +11,66 @@ from sideroom.core.domain.progress import Wait
 from sideroom.core.storage import blobs, files
 from sideroom.core.storage.folder import CLAIM_SUFFIX, PURGING_SUFFIX, STAGED_SUFFIX, LogFolder
 from sideroom.core.storage.indexer import Indexer
+from sideroom.core.storage.locks import Lock
+
+_PASSING = (OSError, sqlite3.OperationalError, DiskError)
+
+
+def purge_lock(folder: LogFolder) -> Lock:
+    """Held from the start of a purge to its end, so that no reader takes it for abandoned."""
+    return folder.lock("purge", Wait.PURGE)
 
 
 def begin_purge(folder: LogFolder, conversation: str) -> None:
     """From here on the conversation is gone. The caller holds its write lock."""
     files.rename(folder.path(conversation), folder.path(conversation, PURGING_SUFFIX))
-    files.sync_folder(folder.home.logs)
 
 
-def finish_purge(
-    folder: LogFolder,
-    indexer: Indexer,
-    conversation: str,
-    claim: blobs.Claim | None = None,
-    *,
-    scrub: bool = True,
+def being_purged(paths: Iterable[Path]) -> set[str]:
+    return {path.stem for path in paths if path.suffix == PURGING_SUFFIX}
+
+
+def finish_purges(
+    folder: LogFolder, indexer: Indexer, begun: Iterable[str], claim: blobs.Claim | None = None
 ) -> None:
-    """The renamed log is the mark of a purge under way, so it is the last thing to go."""
-    mark = folder.path(conversation, PURGING_SUFFIX)
-    with folder.lease(conversation, Wait.PURGE):
-        if not mark.exists():
-            return
-        notes = folder.home.desk_files(conversation)
-        attached = blobs.named_in_files([mark, *notes])
-        if claim:
-            claim.settle(attached)
-        blobs.delete_unnamed(folder, attached, *notes)
-        os.truncate(mark, 0)
-        for note in notes:
-            note.unlink(missing_ok=True)
-        indexer.forget(conversation)
-        if scrub:
-            indexer.index.scrub()
-        mark.unlink()
+    """A renamed log is the mark of a purge under way, so it is the last thing to go.
+
+    The other logs are searched for attached files, and the index is rewritten, once for all.
+    """
+    paths = {each: folder.path(each, PURGING_SUFFIX) for each in begun}
+    if not (marks := {each: path for each, path in paths.items() if path.exists()}):
+        return
+    files.sync_folder(folder.home.logs)
+    notes = folder.home.desk_files(marks.keys())
+    attached = blobs.named_in_files([*marks.values(), *notes])
+    if claim:
+        claim.settle(attached)
+    blobs.delete_unnamed(folder, attached, *notes)
+    for conversation, mark in marks.items():
+        with folder.lease(conversation, Wait.PURGE):
+            os.truncate(mark, 0)
+    for note in folder.home.desk_files(marks.keys()):
+        note.unlink(missing_ok=True)
+    indexer.forget_purged(marks)
+    indexer.index.scrub()
+    for mark in marks.values():
+        mark.unlink(missing_ok=True)
 
 
-def clear_leftovers(folder: LogFolder, indexer: Indexer, paths: Iterable[Path]) -> None:
+def clear_leftovers(folder: LogFolder, indexer: Indexer, paths: Collection[Path]) -> None:
     """Those whose lease is held are still in use. What fails is tried again by the next read."""
+    begun, lock = being_purged(paths), purge_lock(folder)
+    with suppress(*_PASSING):
+        if begun and lock.try_acquire():
+            try:
+                free = [each for each in begun if not folder.lease(each).is_taken()]
+                finish_purges(folder, indexer, free)
+            finally:
+                lock.release()
     for path in paths:
-        with suppress(OSError, sqlite3.OperationalError, DiskError):
+        with suppress(*_PASSING):
             lease = folder.lease(path.stem)
-            if path.suffix == PURGING_SUFFIX and not lease.is_taken():
-                finish_purge(folder, indexer, path.stem)
-            elif path.suffix == CLAIM_SUFFIX and lease.try_acquire():
+            if path.suffix == CLAIM_SUFFIX and lease.try_acquire():
                 blobs.end_claim(folder, lease)
             elif path.suffix == STAGED_SUFFIX and lease.try_acquire():
                 try:

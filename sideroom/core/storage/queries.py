@@ -33,8 +33,9 @@ def _is_listed(table: str) -> str:
 
 _LISTED = _is_listed("conversations")
 _IS_COUNTED = f"branch.state = 'active' AND branch.kind = 'chat' AND {_is_listed('branch')}"
-_BELOW = """WITH RECURSIVE below (id) AS (
-    SELECT id FROM conversations WHERE source_id = :id OR room_id = :id
+_IDS = "(SELECT value FROM json_each(:ids))"
+_BELOW = f"""WITH RECURSIVE below (id) AS (
+    SELECT id FROM conversations WHERE source_id IN {_IDS} OR room_id IN {_IDS}
     UNION SELECT conversations.id FROM conversations JOIN below ON source_id = below.id
 )"""
 _DESCRIBE = f"""
@@ -81,6 +82,16 @@ def copies_of_log(snapshot: Snapshot, created_at: str, first_row: str | None) ->
         if not (first_row and each.rows)
         or stored_rows.position(db, each.key, first_row) is not None
     ]
+
+
+def begun_with_others(snapshot: Snapshot, conversations: Collection[str]) -> set[str]:
+    """Those of them that were made at the same moment as one that is not among them."""
+    found = connection(snapshot).execute(
+        f"SELECT id FROM conversations WHERE id IN {_IDS} AND created_at IN"
+        f" (SELECT created_at FROM conversations WHERE id NOT IN {_IDS})",
+        {"ids": as_json(conversations)},
+    )
+    return {each for (each,) in found}
 
 
 def described(
@@ -160,21 +171,21 @@ def spending(
     }
 
 
-def branch_titles(snapshot: Snapshot, source: str) -> list[str]:
-    """Of the conversation's branches, and of theirs."""
+def branch_titles(snapshot: Snapshot, sources: Collection[str]) -> list[str]:
+    """Of these conversations' branches, and of theirs, apart from these themselves."""
     found = connection(snapshot).execute(
         f"{_BELOW} SELECT title FROM conversations JOIN below USING (id)"
-        f" WHERE {_LISTED} ORDER BY created_at",
-        {"id": source},
+        f" WHERE id NOT IN {_IDS} AND {_LISTED} ORDER BY created_at",
+        {"ids": as_json(sources)},
     )
     return [title for (title,) in found]
 
 
-def left_blank(snapshot: Snapshot, source: str) -> list[str]:
-    """The unlisted branches that may hold copies of its text. Any private one may."""
+def left_blank(snapshot: Snapshot, sources: Collection[str]) -> list[str]:
+    """The unlisted branches that may hold copies of their text. Any private one may."""
     found = connection(snapshot).execute(
         f"{_BELOW} SELECT id FROM conversations WHERE NOT {_LISTED} AND (private OR id IN below)",
-        {"id": source},
+        {"ids": as_json(sources)},
     )
     return [each for (each,) in found]
 
@@ -234,12 +245,12 @@ def tries_from(snapshot: Snapshot, source: str) -> list[BegunTry]:
     return [BegunTry(*each) for each in found]
 
 
-def relay_holders(snapshot: Snapshot, source: str) -> list[tuple[str, int]]:
-    """The title of each conversation that holds relays from this one, and how many."""
+def relay_holders(snapshot: Snapshot, sources: Collection[str]) -> list[tuple[str, int]]:
+    """The title of each other conversation that holds relays from these, and how many."""
     found = connection(snapshot).execute(
-        "SELECT title, count(*) FROM relays JOIN conversations ON key = conversation"
-        " WHERE source = ? GROUP BY key ORDER BY created_at",
-        [source],
+        "SELECT title, count(*) FROM relays JOIN conversations AS holder ON key = conversation"
+        f" WHERE source IN {_IDS} AND holder.id NOT IN {_IDS} GROUP BY key ORDER BY created_at",
+        {"ids": as_json(sources)},
     )
     return found.fetchall()
 

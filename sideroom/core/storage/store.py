@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from sideroom.core.domain.errors import NotFoundError, QuestionWithdrawnError, RefusedLogError
 from sideroom.core.domain.events import Event, ReplyPart, State
-from sideroom.core.domain.progress import OnWarning, Wait
+from sideroom.core.domain.progress import Activity, OnWarning, Progress, Wait
 from sideroom.core.storage import blobs, codec, files, healing, purging
 from sideroom.core.storage.folder import ERASING_NAME, IMPORT_LEASE, LogFolder
 from sideroom.core.storage.home import Home
@@ -136,7 +136,10 @@ class Store:
         purging.clear_leftovers(self._folder, self._indexer, others)
         for conversation in self.refused.keys() - logs.keys():
             self.refused.pop(conversation, None)
-        for conversation in indexed.keys() - logs.keys():
+        gone = indexed.keys() - logs.keys()
+        if purged := gone & purging.being_purged(others):
+            self._indexer.forget_purged(purged)
+        for conversation in gone:
             self._indexer.forget(conversation)
         changed = {each: now for each, now in logs.items() if now != indexed.get(each)}
         for conversation in self._indexer.in_turn(changed):
@@ -197,23 +200,24 @@ class Store:
         with self._folder.locked(lease.conversation) as log:
             log.append_unindexed(events, sync=sync)
 
-    def purge(
-        self, conversation: str, check: Callable[[View], None], *, scrub: bool = True
-    ) -> None:
-        """Delete a conversation and every trace of it, unless `check` raises.
+    def purge(self, conversations: Sequence[str], may_go: Callable[[View], bool]) -> None:
+        """Delete conversations and every trace of them. `may_go` is asked under each one's lock.
 
-        Scrubbing the index is slow, so of several purges in a row only the last needs to.
+        If it raises, or this is stopped, the next `catalog` finishes those that were begun.
         """
-        self._refresh()  # a killed process may have left a staged copy of its text
-        with self._indexer.journal(conversation) as journal:
-            self._heal(journal, None)
-            check(journal)
-            purging.begin_purge(self._folder, conversation)
-        self.guarded(
-            lambda: purging.finish_purge(
-                self._folder, self._indexer, conversation, self.claim, scrub=scrub
+        self._refresh()  # a killed process may have left a staged copy of their text
+        with purging.purge_lock(self._folder):
+            for done, conversation in enumerate(conversations):
+                self.jobs.report(Progress(Activity.PURGING, done, len(conversations)))
+                with suppress(NotFoundError), self._indexer.journal(conversation) as journal:
+                    self._heal(journal, None)
+                    if may_go(journal):
+                        purging.begin_purge(self._folder, conversation)
+            self.guarded(
+                lambda: purging.finish_purges(
+                    self._folder, self._indexer, conversations, self.claim
+                )
             )
-        )
 
     def eraser(self) -> "Eraser":
         """For one job."""

@@ -123,9 +123,13 @@ class Action(Enum):
     NEW_ROOM = Spec(Topic.ROOMS, "ctrl+n", "New room")
     NEW_CHAT = Spec(Topic.ROOMS, "ctrl+t", "New chat")
     IMPORT_FILE = Spec(Topic.ROOMS, "f7, i", "Import a file")
+    MARK = Spec(Topic.ROOMS, "tab", "Mark a conversation, or unmark it", "Mark")
+    MARK_ALL = Spec(Topic.ROOMS, "ctrl+a", "Mark all that are listed", "Mark all")
+    UNMARK = Spec(Topic.ROOMS, "escape", "Unmark all", "Unmark")
     PUT_AWAY = Spec(Topic.ROOMS, "f8", "Archive a room, or discard a chat", "Put away")
     RESTORE = Spec(Topic.ROOMS, "f9, u", "Restore", "Restore")
     PURGE = Spec(Topic.ROOMS, "f8", "Delete for good", "Delete")
+    EMPTY_TRASH = Spec(Topic.ROOMS, "f6", "Empty the trash, but not the archive", "Empty trash")
     TRASH = Spec(Topic.ROOMS, "f4", "Show the trash and the archive, or leave them", "Trash")
 
     ACCEPT = Spec(Topic.DIALOGS, "enter", "Accept", "OK")

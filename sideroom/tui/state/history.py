@@ -1,5 +1,6 @@
 """Where this window has been, and what it has put away."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from sideroom.core.domain.conversations import Conversation, Relayed
@@ -55,10 +56,11 @@ class History:
     def removed(self, removal: Removal) -> None:
         self._removals.append(removal)
 
-    def forget_removal(self, conversation: str) -> None:
-        """It was restored or purged, so there is nothing left to undo for it."""
+    def forget_removals(self, conversations: Iterable[str]) -> None:
+        """They were restored or purged, so there is nothing left to undo for them."""
+        done = set(conversations)
         remaining = (
-            each._replace(conversations=tuple(c for c in each.conversations if c != conversation))
+            each._replace(conversations=tuple(c for c in each.conversations if c not in done))
             for each in self._removals
         )
         self._removals = [each for each in remaining if each.conversations]

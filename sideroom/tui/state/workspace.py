@@ -150,15 +150,14 @@ class Workspace:
             with suppress(NotFoundError):
                 left.append((await self.core.conversations.describe(each)).id)
         await self.core.conversations.restore(*left)
-        for each in conversations:
-            self.history.forget_removal(each)
+        self.history.forget_removals(conversations)
         if not left:
             raise NotFoundError("That conversation no longer exists.")
 
-    async def purge(self, conversation: str) -> None:
-        await self.core.conversations.purge(conversation)
-        self.history.forget_removal(conversation)
-        if session := self._sessions.get(conversation):
+    async def purge(self, *conversations: str) -> None:
+        await self.core.conversations.purge(*conversations)
+        self.history.forget_removals(conversations)
+        for session in filter(None, map(self._sessions.get, conversations)):
             session.drafts.clear()
 
     async def rows_seen(self) -> dict[str, int]:

@@ -29,9 +29,14 @@ class Choices(ScrollView, Generic[T], can_focus=False):
         draw: Callable[[T], Sequence[BarLine]],
         lines: int = 1,
         click: Action | None = Action.ACCEPT,
+        is_heading: Callable[[T], bool] = lambda _: False,
     ) -> None:
-        """`draw` gives an item's `lines`. A click highlights an item, then asks for `click`."""
+        """`draw` gives an item's `lines`. A click highlights an item, then asks for `click`.
+
+        A heading is never highlighted, so an ordinary item must follow each one.
+        """
         super().__init__()
+        self._is_heading = is_heading
         self._click = click
         self.items: Sequence[T] = ()
         self.index = 0
@@ -56,7 +61,10 @@ class Choices(ScrollView, Generic[T], can_focus=False):
         self.virtual_size = Size(0, len(self.items) * self._lines)
 
     def move_to(self, index: int) -> None:
-        self.index = max(min(index, len(self.items) - 1), 0)
+        index = max(min(index, len(self.items) - 1), 0)
+        if self.items and self._is_heading(self.items[index]):
+            index += -1 if 0 < index < self.index else 1
+        self.index = index
         self._reveal()
         self.refresh()
         self.post_message(self.Moved())
@@ -72,7 +80,8 @@ class Choices(ScrollView, Generic[T], can_focus=False):
 
     def _reveal(self) -> None:
         if self.size.height:
-            item = Region(0, self.index * self._lines, 1, self._lines)
+            above = int(self.index > 0 and self._is_heading(self.items[self.index - 1]))
+            item = Region(0, (self.index - above) * self._lines, 1, (1 + above) * self._lines)
             self.scroll_to_region(item, animate=False, immediate=True, force=True, x_axis=False)
 
     def on_resize(self) -> None:
@@ -110,7 +119,7 @@ class Choices(ScrollView, Generic[T], can_focus=False):
     def on_click(self, event: events.Click) -> None:
         event.stop()
         index = (event.get_content_offset_capture(self).y + self.scroll_offset.y) // self._lines
-        if 0 <= index < len(self.items):
+        if 0 <= index < len(self.items) and not self._is_heading(self.items[index]):
             self.move_to(index)
             if self._click:
                 self.post_message(Bar.Pressed(self._click))

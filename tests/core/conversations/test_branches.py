@@ -163,7 +163,7 @@ def test_a_purge_leaves_no_byte_behind_with_another_window_open(app, home, doome
     app.assert_sound()
 
 
-@pytest.mark.parametrize("step", ["Indexer.forget", "Index.scrub"])
+@pytest.mark.parametrize("step", ["Indexer.forget_purged", "Index.scrub"])
 def test_a_purge_that_was_killed_is_finished_by_the_next_read(home, room, doomed, step):
     die = f"""import os
 from sideroom.core.storage.indexer import Index, Indexer

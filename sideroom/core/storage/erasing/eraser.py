@@ -172,7 +172,7 @@ class Eraser:
                 # These must outlast a crash that comes just after the log is replaced.
                 self._give_up(log_filter.files, unnamed)
                 fingerprints.store(self._home, log_filter.fingerprints.found)
-                for path in self._home.desk_files(conversation):
+                for path in self._home.desk_files({conversation}):
                     if _CHECKPOINT.fullmatch(path.name):
                         path.unlink(missing_ok=True)
 

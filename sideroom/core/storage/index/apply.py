@@ -313,11 +313,13 @@ def _keeps_blank(event: Event, was_blank: events.Blank | None) -> bool:
     return isinstance(event, events.Created | events.Linked | events.Upgraded)
 
 
-def forget(db: Connection, entry: CatalogEntry) -> None:
-    """Take a whole conversation out of the index."""
-    search_index.remove(db, entry.key)
-    word_texts.remove(db, "row BETWEEN ? AND ?", key_range(entry.key))
-    db.execute("DELETE FROM rows WHERE key BETWEEN ? AND ?", key_range(entry.key))
+def forget(db: Connection, *entries: CatalogEntry) -> None:
+    """Take whole conversations out of the index. What they share in it is rewritten once."""
+    keys, among = as_json(each.key for each in entries), "IN (SELECT value FROM json_each(?))"
+    search_index.remove(db, f"conversation {among}", [keys])
+    word_texts.remove(db, f"row >> {POSITION_BITS} {among}", [keys])
+    ranges = [key_range(each.key) for each in entries]
+    db.executemany("DELETE FROM rows WHERE key BETWEEN ? AND ?", ranges)
     for table in ("held", "relays", "usage"):
-        db.execute(f"DELETE FROM {table} WHERE conversation = ?", [entry.key])
-    db.execute("DELETE FROM conversations WHERE key = ?", [entry.key])
+        db.execute(f"DELETE FROM {table} WHERE conversation {among}", [keys])
+    db.execute(f"DELETE FROM conversations WHERE key {among}", [keys])

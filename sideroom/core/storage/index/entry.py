@@ -6,7 +6,7 @@ import msgspec
 
 from sideroom.core.domain import conversations
 from sideroom.core.domain.errors import SideroomError
-from sideroom.core.domain.events import Blank, Effort, Kind, PromptCount, RecallMode, State
+from sideroom.core.domain.events import Blank, Effort, Json, Kind, PromptCount, RecallMode, State
 from sideroom.core.storage import upgrades
 from sideroom.core.storage.index.failures import IndexDamageError
 
@@ -95,6 +95,17 @@ class CatalogEntry(msgspec.Struct):
     def sound_stamp(self) -> tuple[int, int] | None:
         """While the log has this stamp, there is nothing to index or to heal."""
         return None if self.needs_healing else (self.log_size, self.log_changed)
+
+    def inherited_settings(self) -> Json:
+        """For the `Created` event of a branch, or of a room that starts like this one."""
+        if_any = {"pins": self.pins, "effort": self.effort, "tools": self.tools, "web": self.web}
+        return {name: value for name, value in if_any.items() if value} | {
+            "system": self.system,
+            "model": self.model,
+            "recall": self.recall,
+            "scale": self.scale,
+            "scaled_model": self.scaled_model,
+        }
 
     def require_active(self) -> None:
         if self.state != "active":

@@ -203,12 +203,11 @@ def _sign(db: Connection, texts: dict[int, str]) -> None:
         db.executemany("INSERT INTO search_pages VALUES (?, ?)", enumerate(pages, segment.part(0)))
 
 
-def remove(db: Connection, conversation: int) -> None:
-    """Forget a conversation's rows, and sign again the segments that held a text only it had."""
-    oldest, newest = db.execute(
-        "SELECT min(slot), max(slot) FROM search_rows WHERE conversation = ?", [conversation]
-    ).fetchone()
-    db.execute("DELETE FROM search_rows WHERE conversation = ?", [conversation])
+def remove(db: Connection, rows: str, values: Sequence[object]) -> None:
+    """Forget the rows that meet an SQL condition, and sign again the segments that lose a text."""
+    chosen = f"FROM search_rows WHERE {rows}"
+    oldest, newest = db.execute(f"SELECT min(slot), max(slot) {chosen}", values).fetchone()
+    db.execute(f"DELETE {chosen}", values)
     _drop_unheld(db, [(oldest, newest)])
 
 

@@ -1,34 +1,73 @@
-"""How a conversation looks in the list."""
+"""How a conversation looks: on one line in the list, and at more length below it."""
+
+from rich.cells import cell_len, set_cell_size
 
 from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.text import one_line
+from sideroom.tui.screens.rooms.listing import ListEntry
 from sideroom.tui.themes import colour_of
-from sideroom.tui.widgets.bar import MUTED, BarLine, Part
+from sideroom.tui.widgets.bar import MUTED, BarLine, Part, width_of
 from sideroom.wording import conversations as wording
 
-LINES = 2
-MAX_INDENT = 6
+MAX_INDENT = 4
+TIME_CELLS = 13
+LEAST_TITLE_CELLS = 18
+MARGIN_CELLS = 3  # the list's own, and its scrollbar
+# The counts that a line has room for. In a narrow window the last go first.
+_COUNTS = ("relays", "relayed", "held", "rows")
 
 
-def draw(each: Conversation, depth: int, unread: int, zone: times.Zone) -> list[BarLine]:
-    indent = "  " * min(depth, MAX_INDENT)
-    mark = "⑂" if each.is_branch else "■" if each.kind == "room" else "·"
-    title = Part(one_line(each.title), "bold" if each.kind == "room" else "")
+def heading(text: str) -> BarLine:
+    return BarLine([Part(text.upper(), f"bold {MUTED}")])
+
+
+def line(entry: ListEntry, unread: int, is_marked: bool, zone: times.Zone, width: int) -> BarLine:
+    each, indent = entry.conversation, "  " * min(entry.depth, MAX_INDENT)
+    sign = "⑂" if each.is_branch else "■" if each.kind == "room" else "·"
+    start = Part(f"{indent}{sign} ", colour_of(each))
+    if is_marked:
+        start = Part(f"{indent}✓ ", "bold $warning")
     flags = [Part(" ● ON AIR", "bold $error")] if each.on_air else []
     flags += [Part(f" ● {unread:,} new", "bold $success")] if unread > 0 else []
-    updated = times.local(each.updated_at, zone)
-    when = f"{updated:%H:%M}" if updated.date() == times.today(zone) else f"{updated:%Y-%m-%d}"
-    labels = {
-        "discarded": each.state == "discarded",
-        "archived": each.state == "archived",
-        "private": each.private,
-    }
-    notes = [label for label, applies in labels.items() if applies]
-    notes += wording.counts(each._replace(on_air=False))  # On Air is shown as a flag
+    when = Part(f" {_when(each.updated_at, zone):>{TIME_CELLS}}", MUTED)
+    room = width - MARGIN_CELLS - width_of([start, *flags, when])
+    counts = _counts(each)
+    while counts and room - cell_len(shown := " " + " · ".join(counts)) < LEAST_TITLE_CELLS:
+        counts.pop()
+    right = [*flags, Part(shown if counts else "", MUTED), when]
+    title, gist = one_line(each.title), ""
+    if each.is_branch:  # siblings often share a title, so the gist gets most of the room
+        title = _cut(title, max((room - cell_len(right[-2].text)) * 2 // 5, LEAST_TITLE_CELLS - 4))
+        gist = f"  {wording.branch_gist(each)}"
+    style = "bold $warning" if is_marked else "bold" if each.kind == "room" else ""
+    return BarLine([start, Part(title, style), Part(gist, MUTED)], right)
+
+
+def details(each: Conversation) -> list[BarLine]:
+    """What the line leaves out or cuts short."""
+    kind = wording.kind_name(each)
+    facts = [kind if each.state == "active" else f"{each.state} {kind}", *wording.counts(each)]
+    gist = f"  {wording.branch_gist(each)}" if each.is_branch else ""
     return [
-        BarLine(
-            [Part(f"{indent}{mark} ", colour_of(each)), title], [*flags, Part(f"  {when}", MUTED)]
-        ),
-        BarLine([Part(f"{indent}  {' · '.join(notes)}", MUTED)]),
+        BarLine([Part(one_line(each.title), "bold"), Part(gist)]),
+        BarLine([Part(" · ".join(facts), MUTED)]),
     ]
+
+
+def _counts(each: Conversation) -> list[str]:
+    counts = wording.counts_by_field(each)
+    if each.is_branch:
+        counts["rows"] = f"{each.own:,} own"
+    return [counts[name] for name in _COUNTS if name == "rows" or getattr(each, name)]
+
+
+def _when(stamp: str, zone: times.Zone) -> str:
+    when, today = times.local(stamp, zone), times.today(zone)
+    if when.date() == today:
+        return f"{when:%H:%M}"
+    return wording.moment(stamp, zone) if when.year == today.year else f"{when:%Y-%m-%d}"
+
+
+def _cut(text: str, cells: int) -> str:
+    return text if cell_len(text) <= cells else set_cell_size(text, cells - 1).rstrip() + "…"
