@@ -35,6 +35,7 @@ class Task:
         self, work: Work, on_change: Callable[[], None], on_done: Callable[["Task"], None]
     ) -> None:
         self.progress: Progress | None = None
+        self._is_stopped = False
         self._on_change = on_change
         self._loop = asyncio.get_running_loop()
         self._started_at = self._loop.time()
@@ -56,7 +57,8 @@ class Task:
 
     def stop(self) -> None:
         """Cancels only once, since a second cancellation would cut the clean-up short."""
-        if not self.future.cancelling():
+        if not self._is_stopped:  # not `cancelling()`, which anyio also raises while it connects
+            self._is_stopped = True
             self.future.cancel()
 
     def report(self, progress: Progress) -> None:
