@@ -87,6 +87,7 @@ class RoomsScreen(ActionScreen[None]):
         """Textual's breakpoints would restyle and lay out the screen twice as it opens."""
         width, height = self.app.size
         self._panes.set_class(width >= WIDE, "wide")
+        self._panes.set_class(height >= TALL, "tall")
         self._preview.display = width >= WIDE or height >= TALL
         if self._preview.is_mounted:
             self.tasks.restart(self._show_preview)
