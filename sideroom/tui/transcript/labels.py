@@ -11,7 +11,7 @@ from sideroom.core.domain.spending import Spending
 from sideroom.core.domain.text import counted, one_line
 from sideroom.tui.transcript.lines import StyledLine, StyledSpan, drawable, wrap
 from sideroom.wording import money
-from sideroom.wording.rows import speaker
+from sideroom.wording.rows import day_name, speaker
 
 # What a click on a span does, if it is not a link.
 CHOOSE, FOLD, NOTE, FOLLOW = "choose", "fold", "note", "follow"
@@ -66,7 +66,7 @@ def divider(text: str, width: int, style: str = "muted", target: str = "") -> li
 
 
 def day_divider(day: date, width: int) -> list[StyledLine]:
-    return divider(f"{day:%A}, {day.day} {day:%B %Y}", width)
+    return divider(day_name(day), width)
 
 
 def fold(text: str, width: int, *, unfolded: bool, target: str = FOLD) -> list[StyledLine]:

@@ -32,16 +32,15 @@ def line(entry: ListEntry, unread: int, is_marked: bool, zone: times.Zone, width
     flags += [Part(f" ● {unread:,} new", "bold $success")] if unread > 0 else []
     when = Part(f" {_when(each.updated_at, zone):>{TIME_CELLS}}", MUTED)
     room = width - MARGIN_CELLS - width_of([start, *flags, when])
-    counts = _counts(each)
-    while counts and room - cell_len(shown := " " + " · ".join(counts)) < LEAST_TITLE_CELLS:
-        counts.pop()
-    right = [*flags, Part(shown if counts else "", MUTED), when]
+    counts = _counts(each, room - LEAST_TITLE_CELLS)
     title, gist = one_line(each.title), ""
     if each.is_branch:  # siblings often share a title, so the gist gets most of the room
-        title = _cut(title, max((room - cell_len(right[-2].text)) * 2 // 5, LEAST_TITLE_CELLS - 4))
+        title = _cut(title, max((room - cell_len(counts)) * 2 // 5, LEAST_TITLE_CELLS - 4))
         gist = f"  {wording.branch_gist(each)}"
     style = "bold $warning" if is_marked else "bold" if each.kind == "room" else ""
-    return BarLine([start, Part(title, style), Part(gist, MUTED)], right)
+    return BarLine(
+        [start, Part(title, style), Part(gist, MUTED)], [*flags, Part(counts, MUTED), when]
+    )
 
 
 def details(each: Conversation) -> list[BarLine]:
@@ -55,11 +54,13 @@ def details(each: Conversation) -> list[BarLine]:
     ]
 
 
-def _counts(each: Conversation) -> list[str]:
+def _counts(each: Conversation, cells: int) -> str:
     counts = wording.counts_by_field(each)
     if each.is_branch:
         counts["rows"] = f"{each.own:,} own"
-    return [counts[name] for name in _COUNTS if name == "rows" or getattr(each, name)]
+    shown = [counts[name] for name in _COUNTS if name == "rows" or getattr(each, name)]
+    texts = ("  " + " · ".join(shown[:number]) for number in range(len(shown), 0, -1))
+    return next((text for text in texts if cell_len(text) <= cells), "")
 
 
 def _when(stamp: str, zone: times.Zone) -> str:
