@@ -82,6 +82,7 @@ def system_clipboard(monkeypatch):
     """Stands in for the clipboard of whoever runs the tests."""
     copied = []
     monkeypatch.setattr("pyperclip.copy", copied.append)
+    monkeypatch.setattr("PIL.ImageGrab.grabclipboard", lambda: None)
     monkeypatch.delenv("SSH_CONNECTION", raising=False)
     return copied
 

@@ -106,7 +106,7 @@ class SideroomApp(Shell, inherit_bindings=False):
         if isinstance(item, Keystroke):
             return self.top.press(item)
         # Text that arrives at a screen without a field is kept in the composer.
-        (self.top if self.top.field else self.main).write(item.text)
+        (self.top if self.top.field else self.main).paste(item.text)
         return None
 
     def show_error(self, error: BaseException) -> None:

@@ -1,11 +1,14 @@
-"""The user's editor and the system's clipboard."""
+"""The user's editor and viewers, and the system's clipboard."""
 
 import asyncio
 import os
 import shlex
 import shutil
+import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +18,7 @@ from textual.app import App, SuspendNotSupported
 from sideroom.core.domain.errors import SideroomError
 
 WINDOWS = os.name == "nt"
+OPENING_SECONDS = 0.2
 
 
 async def edit_outside(app: App[Any], text: str, keep: Callable[[str], None]) -> None:
@@ -61,6 +65,47 @@ def _command(editor: str, path: Path) -> list[str]:
         words = shlex.split(editor)
     program, *options = words
     return [shutil.which(program) or program, *options, str(path)]
+
+
+async def open_file(path: Path) -> None:
+    """Hand a file to the program that the system opens its kind with."""
+    if sys.platform == "win32":
+        await asyncio.to_thread(os.startfile, path)
+        return
+    opener = shutil.which("open" if sys.platform == "darwin" else "xdg-open")
+    if opener is None or "SSH_CONNECTION" in os.environ:
+        raise SideroomError(f"No program here can show it. It is at {path}")
+    silent: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    viewer = await asyncio.to_thread(
+        lambda: subprocess.Popen([opener, path], start_new_session=True, **silent)
+    )
+    with suppress(subprocess.TimeoutExpired):  # some wait until the viewer is closed
+        if await asyncio.to_thread(viewer.wait, OPENING_SECONDS):
+            raise SideroomError(f"No program here can show it. It is at {path}")
+
+
+async def clipboard_image() -> bytes | list[Path]:
+    """The clipboard's image as PNG, or the files that were copied to it."""
+    if "SSH_CONNECTION" in os.environ:
+        raise SideroomError("Over SSH, your clipboard's image cannot be reached. Attach a file.")
+    return await asyncio.to_thread(_grab_image)
+
+
+def _grab_image() -> bytes | list[Path]:
+    from PIL import Image, ImageGrab
+
+    try:
+        found = ImageGrab.grabclipboard()
+        if isinstance(found, Image.Image):
+            found.save(file := BytesIO(), "PNG", compress_level=1)
+            return file.getvalue()
+    except NotImplementedError:
+        raise SideroomError("To paste an image, install wl-clipboard or xclip.") from None
+    except (OSError, Image.DecompressionBombError) as error:
+        raise SideroomError(f"The clipboard cannot be read: {error}") from None
+    if not found:
+        raise SideroomError("The clipboard holds no image. Paste text with your terminal's key.")
+    return list(map(Path, found))
 
 
 def copy_to_system(text: str) -> None:

@@ -3,12 +3,16 @@
 import os
 import re
 import shlex
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from sideroom.core.domain.errors import SideroomError
 
+MAX_DROPPED = 50_000  # characters
+
 _FILE_URL = re.compile(r"file://(?:localhost)?(?=/)", re.IGNORECASE)
+_WHOLE_PATH = re.compile(r"""['"]?(/|~[/\\]|[a-z]:[/\\]|\\\\|file://)""", re.IGNORECASE)
 
 
 def typed_path(text: str) -> Path:
@@ -25,6 +29,25 @@ def typed_path(text: str) -> Path:
     if "\0" in name:
         raise SideroomError("A file's name cannot hold a null character.")
     return _absolute(name)
+
+
+def dropped_files(text: str) -> list[Path]:
+    """The files, if the text is nothing but whole paths of files, as when they are dropped."""
+    text = text.strip().removeprefix("& ")  # PowerShell's way of naming a file
+    if len(text) > MAX_DROPPED or not _WHOLE_PATH.match(text):
+        return []
+    for names in _ways_to_split(text):
+        with suppress(SideroomError):
+            paths = [typed_path(name) for name in names if _WHOLE_PATH.match(name.strip())]
+            if len(paths) == len(names) and all(map(os.path.isfile, paths)):
+                return paths
+    return []
+
+
+def _ways_to_split(text: str) -> Iterator[list[str]]:
+    yield [line for line in re.split(r"[\r\n]+", text) if line.strip()]
+    with suppress(ValueError):
+        yield shlex.split(text, posix=os.name == "posix")
 
 
 def completions(text: str) -> tuple[str, list[str]]:

@@ -12,8 +12,8 @@ def kind_name(attachment: Attachment) -> str:
     return "Web page" if is_address(attachment.name) else "Document"
 
 
-def size_in_tokens(attachment: Attachment) -> str:
-    return f"about {counted(tokens.estimate_attachment(attachment), 'token')}"
+def size_in_tokens(*attachments: Attachment) -> str:
+    return f"about {counted(sum(map(tokens.estimate_attachment, attachments)), 'token')}"
 
 
 def attachment_line(attachment: Attachment) -> str:

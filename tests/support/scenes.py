@@ -4,9 +4,11 @@ import json
 import os
 from contextlib import asynccontextmanager
 from datetime import datetime
+from pathlib import Path
 from unittest.mock import patch
 
 import platformdirs
+from PIL import Image
 
 from sideroom.core.domain import times
 from tests.support.crowd import fill_with_conversations
@@ -46,6 +48,7 @@ ROWS = [
     ("user", "북쪽 길로 가면 어떻게 될까?", "11T02:16"),
     ("assistant", PLAN, "11T02:18"),
 ]
+ATTACH = [*"@~/Maps/지도", "tab", *"@~/Maps/r", "enter", None]
 # A scene is where it starts, the keys that lead to it, and a text that shows it has arrived.
 # None among the keys waits for a reply, or for what a screen is loading.
 SCENES = {
@@ -61,6 +64,9 @@ SCENES = {
     "empty": ("room", ["ctrl+n", *"새 방", "enter"], "Write below"),
     "failure": ("room", [*"계속해 줘", "enter"], "Try again"),
     "recalled": ("room", [*"강가 마을?", "enter", None, "f5", None, "tab", "z"], "▾ Recalled"),
+    "mention": ("room", [*"이건 어때? @~/Maps/"], "1 of 3"),
+    "attaching": ("room", [*ATTACH, *"이 길은 어때?"], "rules.txt"),
+    "attached": ("room", [*ATTACH, *"이 길은?", "enter", None], "▀▀▀"),
     "record": ("room", ["tab", "h", "home"], "beginning of the record"),
     "summary": ("room", ["tab", "s"], "지금까지"),
     "correction": ("room", ["tab", "s", "e"], "Correct the summary"),
@@ -133,6 +139,19 @@ def download_exports():
         os.utime(folder / name, (saved, saved))
 
 
+def save_maps():
+    """Gives the folder that stands for the user's own."""
+    (folder := platformdirs.user_downloads_path().with_name("Maps")).mkdir()
+    (folder / "old").mkdir()
+    (folder / "rules.txt").write_text("The north road floods in spring.\n" * 40)
+    image = Image.new("RGB", (1200, 500), "#3a7d44")
+    image.paste("#2b6cb0", (450, 0, 650, 500))
+    image.save(folder / "지도 [1].png")
+    for age, name in enumerate(("지도 [1].png", "rules.txt", "old")):
+        os.utime(folder / name, (1e9 - age, 1e9 - age))
+    return str(folder.parent)
+
+
 async def make_busy(core, stub, room):
     """Branches with replies, more relays and notices, and a broadcast that holds one of each."""
     replies = {
@@ -167,6 +186,7 @@ async def scene_shown(scene, stub, core, size):
     places["branch"] = await core.branches.create(places["room"], title="Try the north road")
     await core.branches.relay(places["branch"], "북쪽 길은 봄에 잠긴다.")
     download_exports()
+    environment = {"HOME": save_maps()} if "@" in SCENES[scene][1] else {}
     if scene == "call_question":
         await core.tools.switch(places["branch"], ["own"])
     start, keys, arrived = SCENES[scene]
@@ -181,8 +201,9 @@ async def scene_shown(scene, stub, core, size):
     else:
         stub.script(Reply("그러면 배를", finish="refusal"))
     async with window(core, places[start], size=size) as app:
-        for key in keys:
-            await (app.press(key) if key else app.rests())
+        with patch.dict(os.environ, environment):
+            for key in keys:
+                await (app.press(key) if key else app.rests())
         await app.sees(arrived)
         await app.until(lambda: all(each.is_answerable for each in app.call_panels))
         yield app

@@ -25,6 +25,20 @@ class Attachments(ApiSection):
 
         return await reading.from_bytes(self._store, name, data)
 
+    async def preview(self, image: Attachment) -> bytes:
+        """Its pixels at `preview_size`, as red, green and blue. Empty if its file is gone."""
+        from sideroom.core.attachments import viewing
+
+        return await viewing.preview(self._store.home, image)
+
+    async def copy_to_open(self, attachment: Attachment) -> Path:
+        """A copy of the original for another program. Text, code and web pages give their text."""
+        from sideroom.core.attachments import viewing
+
+        return await self._store.jobs.run(
+            lambda: viewing.copy_to_open(self._store.home, attachment)
+        )
+
     async def check_fit(self, conversation: str, attachments: Sequence[Attachment]) -> None:
         """Raises if one message with these could not be sent there, even behind a summary."""
         from sideroom.core.turns import attached

@@ -8,6 +8,7 @@ from sideroom.core.api.services import ApiSection
 from sideroom.core.conversations import catalog
 from sideroom.core.domain import times
 from sideroom.core.domain.config import ModelConfig, ModelStatus, Preset, SavedModel
+from sideroom.core.domain.errors import ConfigError
 from sideroom.core.domain.spending import Spending
 
 _NEEDED_SOON = (
@@ -28,6 +29,14 @@ class Models(ApiSection):
     async def status(self, name: str | None) -> ModelStatus:
         """A model's name and window, as its server gives it."""
         return await self._services.models.status(name)
+
+    async def sees(self, name: str | None) -> bool:
+        """Whether a model can see images, as far as is known."""
+        registry = self._services.models
+        try:
+            return await registry.sees(await registry.choose(name))
+        except ConfigError:  # a turn reports it
+            return True
 
     async def warm(self, name: str | None) -> None:
         """Do the slow imports now, off the event loop, and not when the user presses Enter."""

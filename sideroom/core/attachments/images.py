@@ -24,6 +24,13 @@ def render(data: bytes) -> Rendering:
         return encoded(_scaled(image, limits.MAX_SIDE), is_lossless=image.format in _LOSSLESS)
 
 
+def pixels(data: bytes, size: tuple[int, int]) -> bytes:
+    """Red, green and blue, of an image that `render` has made."""
+    with _opened(data) as image:
+        image.draft(None, size)
+        return image.convert("RGB").resize(size, reducing_gap=2).tobytes()
+
+
 def encoded(image: Image.Image, page: int = 0, *, is_lossless: bool = False) -> Rendering:
     image.info = {}  # some of it would be written again
     for quality in (None,) * is_lossless + _JPEG_QUALITIES:

@@ -18,12 +18,9 @@ _SIGNATURES = {
     ZIP: rb"PK\x03\x04",
     OLE: rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
 }
+IMAGES = [kind for kind in _SIGNATURES if kind.startswith("image/")]
 
 
 def by_signature(data: bytes) -> str | None:
     found = (kind for kind, start in _SIGNATURES.items() if re.match(start, data, re.DOTALL))
     return next(found, None)
-
-
-def is_image(media_type: str) -> bool:
-    return media_type.startswith("image/")

@@ -4,7 +4,6 @@ Its file lasts until the store is closed, and from then on while a row or a draf
 """
 
 import asyncio
-import re
 import stat
 import unicodedata
 from collections.abc import Iterator
@@ -13,13 +12,12 @@ from pathlib import Path
 
 from sideroom.core.attachments import documents, kinds, limits, pictures
 from sideroom.core.attachments.extracts import UNKNOWN_KIND, Extract, UnreadableError, check_size
+from sideroom.core.domain.attachments import tidy_name
 from sideroom.core.domain.errors import AttachmentError
 from sideroom.core.domain.events import Attachment
-from sideroom.core.domain.text import one_line, storable
+from sideroom.core.domain.text import one_line
 from sideroom.core.storage import files
 from sideroom.core.storage.store import Store
-
-MAX_NAME = 2000
 
 _PAGE_TYPES = (kinds.HTML, "application/xhtml+xml")
 
@@ -33,7 +31,7 @@ async def from_file(store: Store, path: Path) -> Attachment:
 
 
 async def from_address(store: Store, address: str) -> Attachment:
-    with _refusing(re.sub(r"//[^/]*@", "//", address, count=1)):
+    with _refusing(address):
         from sideroom.core.attachments import web
 
         found = await web.fetch(address)
@@ -47,17 +45,12 @@ async def from_bytes(store: Store, name: str, data: bytes) -> Attachment:
     return await store.jobs.run(lambda: _stored(store, name, data, extract))
 
 
-def checked_name(name: str) -> str:
-    """One printable line, with the Hangul of a macOS file name composed."""
-    return one_line(unicodedata.normalize("NFC", storable(name)), MAX_NAME)
-
-
 @contextmanager
 def _refusing(name: str) -> Iterator[None]:
     try:
         yield
     except UnreadableError as error:
-        raise AttachmentError(one_line(checked_name(name)), str(error)) from None
+        raise AttachmentError(one_line(tidy_name(name)), str(error)) from None
 
 
 def _read_file(path: Path) -> bytes:
@@ -76,7 +69,7 @@ def _read_file(path: Path) -> bytes:
 async def _extract(data: bytes, is_page: bool = False, charset: str | None = None) -> Extract:
     check_size(len(data))
     kind = kinds.by_signature(data) or (kinds.HTML if is_page else None)
-    if kind and kinds.is_image(kind):
+    if kind and kind in kinds.IMAGES:
         return Extract(kind, "", (await asyncio.to_thread(pictures.render_image, data),))
     if kind:
         extract = await documents.read(kind, data, charset=charset)
@@ -113,4 +106,4 @@ def _stored(store: Store, name: str, data: bytes, extract: Extract) -> Attachmen
         sha256 = store.claim.put(data)
     pictures.keep(store.home, sha256, extract.renderings)
     made = [each.picture for each in extract.renderings]
-    return Attachment(checked_name(name), extract.media_type, len(data), sha256, extract.text, made)
+    return Attachment(tidy_name(name), extract.media_type, len(data), sha256, extract.text, made)

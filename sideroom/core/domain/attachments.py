@@ -1,19 +1,35 @@
 """What is known of attachments without reading their files."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import Attachment, Json, StoredRow, ToolUse
-from sideroom.core.domain.text import checked_text
+from sideroom.core.domain.text import checked_text, one_line, storable
 
 MAX_ATTACHMENTS = 100
+MAX_NAME = 2000
+PREVIEW_PIXELS = (48, 20)
 
 _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 
 def is_address(text: str) -> bool:
     return bool(_ADDRESS.match(text))
+
+
+def tidy_name(name: str) -> str:
+    """One printable line, with a macOS name's Hangul composed, and without a password."""
+    name = re.sub(r"//[^/]*@", "//", name, count=1) if is_address(name) else name
+    return one_line(unicodedata.normalize("NFC", storable(name)), MAX_NAME)
+
+
+def preview_size(image: Attachment) -> tuple[int, int]:
+    """The height is even, since a cell shows two pixels."""
+    width, height = next(((p.width or 1, p.height or 1) for p in image.pictures), (1, 1))
+    scale = min(PREVIEW_PIXELS[0] / width, PREVIEW_PIXELS[1] / height, 1)
+    return max(round(width * scale), 1), max(round(height * scale / 2), 1) * 2
 
 
 def checked_message(text: str, attachments: Sequence[Attachment]) -> str:

@@ -44,6 +44,10 @@ class ToolsUnsupportedError(ModelError):
     """The model refuses any request that offers tools."""
 
 
+class ImagesLeftOutError(SideroomError):
+    """A warning: the model was asked without some of the images."""
+
+
 class BadFileError(SideroomError):
     """A file cannot be imported."""
 

@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 
 from sideroom.core.attachments import kinds, pictures
-from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.errors import ImagesLeftOutError
 from sideroom.core.domain.progress import OnWarning
 from sideroom.core.domain.text import one_line
 from sideroom.core.models.budget import Budget
@@ -58,7 +58,7 @@ async def stream(
         if unseen := [i for i in images_in(request.messages) if i.attachment.sha256 not in shown]:
             told = f"Images were left out ({one_line(_names(unseen[::-1]), 80)}): {cause}"
             if told != traits.last_image_warning or images_in(request.messages[turn:]):
-                warn(SideroomError(told))
+                warn(ImagesLeftOutError(told))
             traits.last_image_warning = told
         yield first
         async for event in events:

@@ -10,6 +10,7 @@ from sideroom.tui.state.tasks import Work
 class Topic(Enum):
     WRITING = "Writing"
     TRIES = "Tries"
+    ATTACHMENTS = "Attachments"
     BRANCHES = "Branches"
     READING = "Reading"
     CONVERSATION = "The conversation"
@@ -30,6 +31,7 @@ class Spec(NamedTuple):
 class Action(Enum):
     """Where two share a key, the first that is available has it."""
 
+    PICK_FILE = Spec(Topic.ATTACHMENTS, "tab", "Attach the file that @ lists", "Attach")
     SEND = Spec(Topic.WRITING, "enter", "Send the message")
     NEW_LINE = Spec(Topic.WRITING, "ctrl+j, shift+enter", "New line")
     STOP = Spec(Topic.WRITING, "escape", "Stop the reply, or other work", "Stop")
@@ -90,6 +92,12 @@ class Action(Enum):
     COPY_SELECTION = Spec(Topic.READING, "ctrl+c", "Copy the selected text", "Copy")
     COPY = Spec(Topic.READING, "y", "Copy the message")
     COPY_CODE = Spec(Topic.READING, "c", "Copy a code block")
+
+    ATTACH = Spec(Topic.ATTACHMENTS, "@", "Attach a file or a web page")
+    PASTE_IMAGE = Spec(Topic.ATTACHMENTS, "ctrl+v, alt+v", "Paste the clipboard's image")
+    DETACH = Spec(Topic.ATTACHMENTS, "ctrl+x", "Remove the draft's last attachment")
+    DETACH_ONE = Spec(Topic.ATTACHMENTS, "-", "Choose an attachment to remove")
+    OPEN_ATTACHMENT = Spec(Topic.ATTACHMENTS, "l", "Open the message's attachment", "Open")
 
     SUMMARY = Spec(Topic.CONVERSATION, "s", "Read the summary", "Summary")
     CORRECT = Spec(Topic.CONVERSATION, "e", "Correct this chapter of the summary", "Correct")

@@ -116,6 +116,10 @@ class ActionScreen(Screen[None], Still, Generic[T]):
             with self._editing(field):
                 field.paste(text)
 
+    def paste(self, text: str) -> None:
+        """Text from the terminal, as opposed to text that an action writes."""
+        self.write(text)
+
     def field_changed(self) -> None:
         """Called as soon as the user has changed the field's text, before the next key."""
 

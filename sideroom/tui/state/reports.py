@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 class Outcome(Enum):
     NOT_SENT = auto()  # the message is a draft again
+    NOT_ATTACHED = auto()  # the draft is as it was
+    IMAGES_LEFT_OUT = auto()
     NO_MODEL = auto()  # the message is in the log, and no model is set up
     NOT_ANSWERED = auto()  # the message is in the log, and its reply failed
     REPLY_FLAWED = auto()  # as when it was cut off

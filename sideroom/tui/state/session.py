@@ -8,6 +8,7 @@ from sideroom.core.domain.conversations import Status
 from sideroom.core.domain.drafts import Bookmark
 from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.rows import LiveReply
+from sideroom.tui.state.attaching import Attacher
 from sideroom.tui.state.autosave import Autosave
 from sideroom.tui.state.drafts import ConversationDrafts
 from sideroom.tui.state.reports import Outcome, Report
@@ -33,6 +34,7 @@ class ConversationSession:
         self.reported = Signal[[Report]]()
         self.tasks = Tasks(lambda error: self.reported.emit(Report(Outcome.FAILED, error)), parent)
         self.drafts = ConversationDrafts(core.drafts.of(self.id), self.tasks)
+        self.attacher = Attacher(core, self.id, self.drafts, self.tasks)
         self.turns = TurnRunner(core, self.id, self.drafts, self.tasks)
         self.bookmark_autosave = Autosave(self.tasks, lambda: self.bookmark, self._save_bookmark)
         self.bookmark_autosave.invalidate()  # it may have been read from an older version's file
@@ -41,6 +43,8 @@ class ConversationSession:
         self.tasks.progressed.connect(self.changed.emit)
         self.drafts.autosave.error_changed.connect(self._report_saving)
         self.drafts.autosave.scheduled.connect(self._reopen_for_drafts)
+        self.attacher.changed.connect(self.changed.emit)
+        self.attacher.reported.connect(self.reported.emit)
         self.turns.changed.connect(self.changed.emit)
         self.turns.streamed.connect(self.streamed.emit)
         self.turns.reported.connect(self.reported.emit)

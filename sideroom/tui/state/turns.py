@@ -7,6 +7,7 @@ from sideroom.core.api import Sideroom
 from sideroom.core.domain import times
 from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.errors import (
+    ImagesLeftOutError,
     NoModelError,
     PromptCutError,
     QuestionWithdrawnError,
@@ -22,6 +23,8 @@ from sideroom.tui.state.model_calls import ModelCall
 from sideroom.tui.state.reports import Outcome, Report
 from sideroom.tui.state.signals import Signal
 from sideroom.tui.state.tasks import Tasks, finished
+
+_WARNINGS = {PromptCutError: Outcome.PROMPT_CUT, ImagesLeftOutError: Outcome.IMAGES_LEFT_OUT}
 
 
 class TurnRunner:
@@ -219,8 +222,7 @@ class _TurnCall(ModelCall):
         return await super().ask_permission(question)
 
     def warn(self, problem: SideroomError) -> None:
-        is_cut = isinstance(problem, PromptCutError)
-        outcome = Outcome.PROMPT_CUT if is_cut else Outcome.REPLY_FLAWED
+        outcome = _WARNINGS.get(type(problem), Outcome.REPLY_FLAWED)
         self._runner.reported.emit(Report(outcome, problem))
 
     async def _ask(self, question: CatchUp) -> None:

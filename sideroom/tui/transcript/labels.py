@@ -16,8 +16,9 @@ from sideroom.wording.rows import day_name, speaker
 # What a click on a span does, if it is not a link.
 CHOOSE, FOLD, NOTE, FOLLOW = "choose", "fold", "note", "follow"
 FOLD_RECALLED, QUOTATION = "fold recalled", "quotation "  # the latter is followed by its index
+ATTACHMENT = "attachment "  # and so is this
 
-_HIDDEN_FIELDS = ("id", "name", "step", "offset", "extra")  # of a tool use
+_HIDDEN_FIELDS = ("id", "name", "step", "offset", "extra", "attachments")  # of a tool use
 
 ROLE_STYLES = {
     "user": "primary",

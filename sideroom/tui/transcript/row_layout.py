@@ -5,11 +5,13 @@ from datetime import datetime
 from functools import cached_property
 from itertools import islice
 
+from sideroom.core.domain import attachments
+from sideroom.core.domain.events import Attachment
 from sideroom.core.domain.rows import Quotation, Row
 from sideroom.core.domain.text import counted
 from sideroom.core.domain.times import Zone, local
 from sideroom.markdown.pieces import LONGEST, Piece, Splitter, dialect_of
-from sideroom.tui.transcript import labels, recalled
+from sideroom.tui.transcript import attached, labels, recalled
 from sideroom.tui.transcript.layout import lay_out, lay_out_growing
 from sideroom.tui.transcript.lines import BLANK, StyledLine, StyledSpan
 
@@ -29,6 +31,7 @@ class RowLayout:
         self.row = row
         self.unfolded = False
         self.quotations: list[Quotation] | None = None  # what was recalled, while it is unfolded
+        self.previews: dict[str, bytes] = {}  # of its images, as far as they have been read
         self.names_model = False
         self._zone = zone
         self._is_folding_summary = fold_summary and row.role == "summary"
@@ -48,6 +51,11 @@ class RowLayout:
     @property
     def foldable(self) -> bool:
         return self._is_folding_summary or bool(self.row.reasoning or self.row.tool_uses)
+
+    @property
+    def attachments(self) -> list[Attachment]:
+        """Those that are shown. A tool's are folded with its result."""
+        return attachments.of_row(self.row) if self.unfolded else self.row.attachments
 
     @cached_property
     def _local_time(self) -> datetime:
@@ -104,6 +112,8 @@ class RowLayout:
             lines += self._summary_fold(width)
         elif self.foldable:
             lines += labels.fold(labels.fold_title(row), width, unfolded=self.unfolded)
+        if shown := self.attachments:
+            lines += attached.lines(shown, self.previews, width)
         if self.live and not row.content.strip():
             lines.append(StyledLine((StyledSpan("thinking…"[:width], "muted italic"),)))
         return lines

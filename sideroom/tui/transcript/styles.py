@@ -7,6 +7,12 @@ from textual.color import Color
 
 _HUES = ("primary", "secondary", "accent", "success", "warning", "error")
 _ATTRIBUTES = ("bold", "italic", "underline", "strike", "reverse")
+_PIXELS = "padding #"
+
+
+def pixels_style(upper: bytes, lower: bytes) -> str:
+    """For a half block in these two colours. As padding, it is left out of a copy."""
+    return f"{_PIXELS}{upper.hex()} on #{lower.hex()}"
 
 
 class StyleTable:
@@ -39,6 +45,8 @@ class StyleTable:
     def __getitem__(self, names: str) -> Style:
         """The combined style. Later names override earlier ones, and unknown names are ignored."""
         if (style := self._mixed.get(names)) is None:
+            if _PIXELS in names:  # too many to keep
+                return Style.parse(" ".join(names.partition("padding")[2].split()[:3]))
             styles = (self._named[name] for name in names.split() if name in self._named)
             style = self._mixed[names] = sum(styles, self._base)
         return style

@@ -6,6 +6,7 @@ from textual import events, work
 from textual.message import Message
 
 from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.events import Attachment
 from sideroom.core.domain.matching import Marking
 from sideroom.core.domain.rows import LiveReply, Page, Quotation, Row
 from sideroom.core.domain.times import Zone
@@ -64,6 +65,13 @@ class Transcript(DraggableCanvas, can_focus=True):
         def __init__(self, quotation: Quotation) -> None:
             super().__init__()
             self.quotation = quotation
+
+    class AttachmentChosen(Message):
+        """The user clicked an attachment's name or preview."""
+
+        def __init__(self, attachment: Attachment) -> None:
+            super().__init__()
+            self.attachment = attachment
 
     class Failed(Message):
         """Rows could not be fetched. The screen keeps what it showed."""
@@ -242,6 +250,9 @@ class Transcript(DraggableCanvas, can_focus=True):
         elif target.startswith(labels.QUOTATION) and layout and layout.quotations:
             index = int(target.removeprefix(labels.QUOTATION))
             self.post_message(self.QuotationChosen(layout.quotations[index]))
+        elif target.startswith(labels.ATTACHMENT) and layout:
+            index = int(target.removeprefix(labels.ATTACHMENT))
+            self.post_message(self.AttachmentChosen(layout.attachments[index]))
         elif is_link(target):
             self.app.open_url(target)
         self._redraw()

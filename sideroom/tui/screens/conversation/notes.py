@@ -25,7 +25,9 @@ def for_report(report: Report) -> Note:
             return Note(f"{cause} Your message is kept.", again | model, is_warning=True)
         case Outcome.REPLY_FLAWED:
             return Note(cause, again, is_warning=True)
-        case Outcome.PROMPT_CUT:
+        case Outcome.IMAGES_LEFT_OUT:
+            return Note(cause, model, is_warning=True)
+        case Outcome.PROMPT_CUT | Outcome.NOT_ATTACHED:
             return Note(cause, is_warning=True)
         case Outcome.CALL_QUESTION:
             return Note("The model asks to run a tool. Open that conversation to answer.")

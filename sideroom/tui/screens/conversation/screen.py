@@ -8,14 +8,17 @@ from textual import events
 from sideroom.core.domain.rows import Hit
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.input.queue import Keystroke
+from sideroom.tui.screens.conversation.attaching import AttachingController
 from sideroom.tui.screens.conversation.branching import BranchingController
 from sideroom.tui.screens.conversation.browsing import BrowsingController
 from sideroom.tui.screens.conversation.chapters import ChaptersController
+from sideroom.tui.screens.conversation.chips import Chips
 from sideroom.tui.screens.conversation.copying import CopyingController
 from sideroom.tui.screens.conversation.erasing import ErasingController
 from sideroom.tui.screens.conversation.hits import HitsController
 from sideroom.tui.screens.conversation.listing import ListingController
 from sideroom.tui.screens.conversation.managing import ManagingController
+from sideroom.tui.screens.conversation.mentioning import MentioningController
 from sideroom.tui.screens.conversation.recalling import RecallingController
 from sideroom.tui.screens.conversation.remembering import RememberingController
 from sideroom.tui.screens.conversation.tools import ToolsController
@@ -40,6 +43,10 @@ class ConversationScreen(ConversationView):
 
     def __init__(self) -> None:
         super().__init__()
+        self._attaching = AttachingController(self)
+        self._mentioning = MentioningController(self)
+        self.subscribe(self.state_shown, self._attaching.show_chips)
+        self.subscribe(self.state_shown, self._mentioning.close_if_left)
         self._branching = BranchingController(self)
         self._browsing = BrowsingController(self)
         self._hits = HitsController(self)
@@ -61,6 +68,8 @@ class ConversationScreen(ConversationView):
             self._trying,
             UsageController(self),
             WritingController(self),
+            self._attaching,  # after writing, since it stops a reading before it stops a reply
+            self._mentioning,
             tools,  # last, since its question takes the paging keys
         )
 
@@ -73,13 +82,29 @@ class ConversationScreen(ConversationView):
     def press(self, key: Keystroke) -> Work | None:
         if self.app.keymap.is_prose(key.text):
             self.focus_composer()
+        before = self.session.drafts.current
         work = super().press(key)
+        if self.session.drafts.current is not before and (key.text or key.name == "backspace"):
+            self._mentioning.typed()
+        self._mentioning.close_if_left()
         self.set_bookmark()
         return work
 
     def write(self, text: str) -> None:
         self.focus_composer()
         super().write(text)
+
+    def paste(self, text: str) -> None:
+        self.focus_composer()
+        if not self._attaching.drop(text):
+            self.write(text)
+            self._mentioning.pasted(text)
+
+    def on_chips_removed(self, message: Chips.Removed) -> None:
+        self.request(partial(self._attaching.detach, message.attachment))
+
+    def on_transcript_attachment_chosen(self, message: Transcript.AttachmentChosen) -> None:
+        self.request(partial(self._attaching.open, message.attachment))
 
     async def open_hit(self, hit: Hit) -> None:
         self.focus_composer()

@@ -56,7 +56,9 @@ class WritingController(Controller):
 
     async def _send(self) -> None:
         drafts = self.session.drafts
-        if not (draft := drafts.current).text.strip():
+        if not await self.session.attacher.is_complete():
+            return
+        if not ((draft := drafts.current).text.strip() or draft.attachments):
             return
         self.view.banner.say(None)
         new_row = None
@@ -108,7 +110,7 @@ class WritingController(Controller):
     async def _has_changes(self, edit: Draft) -> bool:
         with suppress(NotFoundError):
             original = await self.core.rows.get(self.here.id, edit.replaces or "")
-            return edit.text != original.content
+            return (edit.text, list(edit.attachments)) != (original.content, original.attachments)
         return True
 
     async def _cancel_edit(self) -> None:
