@@ -281,7 +281,9 @@ class Commands(
             self.output.tell(f"Wrote {done.path} as {form}: {what}.")
 
     async def run_export(self) -> None:
-        export = partial(self.core.files.export, reasoning=not self.options.no_reasoning)
+        is_shown = str(self.options.output or "-") == "-" and sys.stdout.isatty()
+        reasoning = not self.options.no_reasoning
+        export = partial(self.core.files.export, reasoning=reasoning, with_files=not is_shown)
         await self._write_out(export, self.options.segment)
 
     async def run_transfer(self) -> None:

@@ -2,10 +2,11 @@
 
 from datetime import date
 
-from sideroom.core.domain.events import Json
+from sideroom.core.domain.events import Attachment, Json
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.text import counted, one_line
 from sideroom.wording import tools
+from sideroom.wording.attachments import attachment_line
 from sideroom.wording.rows import day_name, segment_name, speaker
 
 
@@ -30,6 +31,9 @@ class ExportLabels:
             "other version": not row.on_path,
         }
         return [mark for mark, shown in applies.items() if shown]
+
+    def attachment(self, attachment: Attachment) -> str:
+        return attachment_line(attachment)
 
     def tool_use(self, use: Json) -> str:
         name = use.get("name")

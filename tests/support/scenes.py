@@ -4,7 +4,6 @@ import json
 import os
 from contextlib import asynccontextmanager
 from datetime import datetime
-from pathlib import Path
 from unittest.mock import patch
 
 import platformdirs

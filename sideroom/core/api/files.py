@@ -42,13 +42,14 @@ class Files(ApiSection):
         labels: Labels,
         *,
         reasoning: bool = True,
+        with_files: bool = True,
     ) -> Exported:
-        """Write out a segment, with the model's reasoning or without."""
+        """Write out a segment, with the model's reasoning and attached files, or without."""
         from sideroom.core.exporters.export import export
 
         zone = self._services.zone
         return await self._store.call(
-            export, conversation, segment, form, to, zone, labels, reasoning
+            export, conversation, segment, form, to, zone, labels, reasoning, with_files
         )
 
     async def transfer(

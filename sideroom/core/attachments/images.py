@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from sideroom.core.attachments import kinds, limits
 from sideroom.core.attachments.extracts import Rendering, UnreadableError
 from sideroom.core.domain.events import Picture
 
 _JPEG_QUALITIES = (85, 70, 50, 25)  # the first that fits is taken
+_SIDEWAYS = (5, 6, 7, 8)  # of EXIF's orientations
 _LOSSLESS = ("PNG", "GIF")  # screenshots and drawings, whose letters JPEG would blur
 
 Image.MAX_IMAGE_PIXELS = None  # `_opened` has its own limits
@@ -22,6 +23,16 @@ def render(data: bytes) -> Rendering:
     """An animation gives its first frame."""
     with _opened(data) as image:
         return encoded(_scaled(image, limits.MAX_SIDE), is_lossless=image.format in _LOSSLESS)
+
+
+def expected_picture(data: bytes) -> Picture:
+    """What `render` will give, from the header alone. Its size in bytes is a high guess."""
+    with _opened(data) as image:
+        width, height = _within(image.size, limits.MAX_SIDE)
+        # A PNG's note may follow its pixels, and is not worth decoding them for.
+        turn = image.getexif().get(ExifTags.Base.Orientation) if "exif" in image.info else None
+    size = min(2 * len(data), limits.MAX_PICTURE_BYTES)
+    return Picture(height, width, size) if turn in _SIDEWAYS else Picture(width, height, size)
 
 
 def pixels(data: bytes, size: tuple[int, int]) -> bytes:

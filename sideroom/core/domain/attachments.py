@@ -59,8 +59,13 @@ def of_row(row: StoredRow) -> list[Attachment]:
     return [*row.attachments, *of_tool_uses(row.tool_uses)] if row.tool_uses else row.attachments
 
 
-def of_rows(rows: Iterable[StoredRow]) -> list[Attachment]:
-    return [each for row in rows for each in of_row(row)]
+def sent_with(rows: Iterable[StoredRow]) -> list[Attachment]:
+    """Those whose pictures a request holds. No server takes an image from the assistant."""
+    return [
+        each
+        for row in rows
+        for each in (of_tool_uses(row.tool_uses) if row.role == "assistant" else row.attachments)
+    ]
 
 
 def label(attachment: Attachment) -> str:

@@ -98,7 +98,7 @@ class Picture(Struct, frozen=True, omit_defaults=True):
 
     width: Count
     height: Count
-    size: Count  # in bytes, or more than that if it had not been made yet
+    size: Count  # in bytes. For an imported image it is a guess
     page: Count = 0  # of a scanned document, from 1
 
 

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from sideroom.core.domain.events import Json
+from sideroom.core.domain.events import Attachment, Json
 from sideroom.core.domain.rows import Row
 
 FORMATS = ("md", "jsonl", "html")
@@ -38,6 +38,7 @@ class Labels(Protocol):
     def day(self, day: date) -> str: ...
     def speaker(self, row: Row) -> str: ...
     def marks(self, row: Row) -> list[str]: ...
+    def attachment(self, attachment: Attachment) -> str: ...
     def tool_use(self, use: Json) -> str: ...
 
 

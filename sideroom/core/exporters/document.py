@@ -9,6 +9,7 @@ from sideroom.core.domain.events import Json
 from sideroom.core.domain.exports import REPLAY, Labels
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.times import Zone, local, now
+from sideroom.core.storage.home import Home
 
 
 class ExportDocument(NamedTuple):
@@ -18,6 +19,7 @@ class ExportDocument(NamedTuple):
     rows: Iterable[Row]
     zone: Zone
     labels: Labels
+    home: Home | None = None  # where attached files are. With none, they are only named
 
     @property
     def is_for_assistant(self) -> bool:

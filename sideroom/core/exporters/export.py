@@ -31,6 +31,7 @@ def export(
     zone: Zone,
     labels: Labels,
     reasoning: bool,
+    with_files: bool,
 ) -> Exported:
     with store.reading(conversation) as view:
         found = ranges.segment(view, segment, zone)
@@ -41,7 +42,8 @@ def export(
         rows = chain((row for row in rows if row.id != head), last)
     if not reasoning:
         rows = (replace(row, reasoning="") if row.reasoning else row for row in rows)
-    return _write(ExportDocument(title, found.key, size, rows, zone, labels), form, to)
+    home = store.home if with_files else None
+    return _write(ExportDocument(title, found.key, size, rows, zone, labels, home), form, to)
 
 
 def transfer(
@@ -57,7 +59,8 @@ def transfer(
         title, replay = view.entry.title, ranges.plan_replay(view, at)
     stretch = _rows(store, conversation, replay.stretch)
     rows = ranges.chained(chain(replay.lead, stretch, replay.beside))
-    return _write(ExportDocument(title, REPLAY, replay.size, rows, zone, labels), form, to)
+    home = None if form == "md" else store.home  # pasted into a chat, an image would be noise
+    return _write(ExportDocument(title, REPLAY, replay.size, rows, zone, labels, home), form, to)
 
 
 def render(form: str, document: ExportDocument) -> Iterator[bytes]:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from sideroom.core.domain import attachments
 from sideroom.core.domain.events import WebSource
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.text import one_line
 from sideroom.core.domain.times import local
+from sideroom.core.exporters.attached import picture_urls
 from sideroom.core.exporters.document import ExportDocument, tool_details
 
 if TYPE_CHECKING:
@@ -57,6 +59,9 @@ def _blocks(row: Row, document: ExportDocument) -> Iterator[str]:
     for use in row.tool_uses:
         # No line of JSON starts with a backtick, so this fence cannot end early.
         yield _aside(labels.tool_use(use), f"```json\n{tool_details(use)}\n```")
+    for each in attachments.of_row(row):
+        yield _aside(labels.attachment(each), _fenced(each.text)).removesuffix("\n>\n> ")
+        yield from (f"![{_literal(each.name)}]({url})" for url in picture_urls(document.home, each))
     if row.content:
         yield row.content + _missing_end(row.content)
     if row.sources:
@@ -76,6 +81,11 @@ def _literal(text: str) -> str:
 
 def _aside(title: str, text: str) -> str:
     return f"> **{_literal(title)}**\n>\n> " + re.sub(r"\r\n?|\n", "\n> ", text.strip())
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("``+", text)), default=2))
+    return text and f"{fence}\n{text}\n{fence}"
 
 
 def _missing_end(text: str) -> str:

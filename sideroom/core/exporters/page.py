@@ -5,14 +5,19 @@ from datetime import datetime
 from html import escape
 from importlib.resources import files
 
-from sideroom.core.domain.exports import Labels
+from sideroom.core.domain import attachments
+from sideroom.core.domain.events import Attachment
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.times import local
+from sideroom.core.exporters.attached import picture_urls
 from sideroom.core.exporters.document import ExportDocument, tool_details
 from sideroom.core.exporters.prose import code_html, literal, prose_html
 from sideroom.markdown.pieces import dialect_of
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+    "base-uri 'none'; form-action 'none'"
+)
 _OPENING = """\
 <!DOCTYPE html>
 <html>
@@ -45,11 +50,12 @@ def render(document: ExportDocument) -> Iterator[bytes]:
         if when.date() != day:
             day = when.date()
             yield f'<h2 class="day">{literal(document.labels.day(day))}</h2>\n'.encode()
-        yield _article(row, when, document.labels).encode()
+        yield _article(row, when, document).encode()
     yield b"</main>\n</body>\n</html>\n"
 
 
-def _article(row: Row, when: datetime, labels: Labels) -> str:
+def _article(row: Row, when: datetime, document: ExportDocument) -> str:
+    labels = document.labels
     byline = " ".join(
         [
             f"<b>{literal(labels.speaker(row))}</b>",
@@ -62,6 +68,7 @@ def _article(row: Row, when: datetime, labels: Labels) -> str:
     for use in row.tool_uses:
         details = f"<pre><code>{code_html(tool_details(use), 'json')}</code></pre>"
         body += _fold(literal(labels.tool_use(use)), details)
+    body += "".join(_attachment(each, document) for each in attachments.of_row(row))
     text = prose_html(row.content, dialect_of(row.role))
     body += _fold(labels.summary, text) if row.role == "summary" else text
     if row.sources:
@@ -72,6 +79,14 @@ def _article(row: Row, when: datetime, labels: Labels) -> str:
         body += f"<p><b>{literal(labels.sources)}</b></p>\n<ol>\n{links}</ol>\n"
     classes = row.role if row.on_path else f"{row.role} other"
     return f'<article class="{classes}">\n<header>{byline}</header>\n{body}</article>\n'
+
+
+def _attachment(attachment: Attachment, document: ExportDocument) -> str:
+    title = literal(document.labels.attachment(attachment))
+    images = "".join(f'<img alt="" src="{url}">' for url in picture_urls(document.home, attachment))
+    if attachment.is_image:
+        return f"<figure><figcaption>{title}</figcaption>{images}</figure>\n"
+    return _fold(title, f"<pre>{literal(attachment.text)}</pre>{images}")
 
 
 def _fold(title: str, inside: str) -> str:

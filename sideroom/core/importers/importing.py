@@ -6,6 +6,8 @@ conversations is then written whole.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -22,7 +24,8 @@ from sideroom.core.importers.detection import read_conversations
 from sideroom.core.importers.log_files import find_logs
 from sideroom.core.importers.parsing.types import ImportContext
 from sideroom.core.importers.staging import ROWS_BETWEEN_REPORTS, StagedConversation, stage
-from sideroom.core.storage import codec, queries
+from sideroom.core.storage import codec, files, queries
+from sideroom.core.storage.blobs import Claim
 from sideroom.core.storage.erasing import fingerprints
 from sideroom.core.storage.groups import grouped
 from sideroom.core.storage.index.entry import CatalogEntry
@@ -38,15 +41,33 @@ def import_file(
     copy: bool = False,
 ) -> ImportReport:
     title = None if title is None else checked_title(title)
-    context = ImportContext(zone)
-    if logs := find_logs(path, context):
-        results = own_logs.import_logs(store, logs, context, title, kind)
-        return ImportReport(results, dict(context.skipped), context.errors)
+    with closing(store.new_claim()) as claim:
+        context = ImportContext(zone, partial(_store_file, store, claim))
+        if logs := find_logs(path, context):
+            results = own_logs.import_logs(store, claim, logs, context, title, kind)
+        else:
+            results = _import_conversations(store, path, context, title, kind, copy)
+    return ImportReport(results, dict(context.skipped), context.errors)
 
+
+def _store_file(store: Store, claim: Claim, data: bytes) -> str:
+    store.jobs.stop_if_asked()
+    with files.disk_errors(store.home.files):
+        return claim.put(data)
+
+
+def _import_conversations(
+    store: Store,
+    path: Path,
+    context: ImportContext,
+    title: str | None,
+    kind: Kind | None,
+    copy: bool,
+) -> list[ImportResult]:
     def report() -> None:
         store.jobs.report(Progress(Activity.READING_FILE, *context.progress(), path.name))
 
-    results = []
+    results: list[ImportResult] = []
     with TemporaryFile(buffering=1 << 16, dir=store.home.data) as file:
         staged = [
             stage(each._replace(title=title or each.title, kind=kind or each.kind), file, report)
@@ -62,7 +83,7 @@ def import_file(
                     Progress(Activity.IMPORTING, len(results), len(staged), path.name)
                 )
                 results += writer.write(group)
-    return ImportReport(results, dict(context.skipped), context.errors)
+    return results
 
 
 class _Writer:

@@ -1,6 +1,5 @@
 """Imports Sideroom's own logs, from a second computer or a backup."""
 
-from contextlib import closing
 from itertools import chain, zip_longest
 from typing import Literal
 
@@ -14,6 +13,7 @@ from sideroom.core.importers import attached_files, merging
 from sideroom.core.importers.log_files import LogFile
 from sideroom.core.importers.parsing.types import ImportContext
 from sideroom.core.storage import codec, queries
+from sideroom.core.storage.blobs import Claim
 from sideroom.core.storage.erasing import fingerprints
 from sideroom.core.storage.index.entry import EPOCH
 from sideroom.core.storage.locks import Lease
@@ -21,12 +21,17 @@ from sideroom.core.storage.store import Store
 
 
 def import_logs(
-    store: Store, logs: list[LogFile], context: ImportContext, title: str | None, kind: Kind | None
+    store: Store,
+    claim: Claim,
+    logs: list[LogFile],
+    context: ImportContext,
+    title: str | None,
+    kind: Kind | None,
 ) -> list[ImportResult]:
     """`title` and `kind` apply to the conversations that are new here."""
     settings = SettingsChanged(title=title or UNSET, kind=kind or UNSET)
     results = []
-    with store.importing(), closing(store.new_claim()) as claim:
+    with store.importing():
         redactor = fingerprints.recognise(store.home, (e for log in logs for e in log.events()))
         # An original comes before a sync tool's copy of it, which has a longer name.
         for done, log in enumerate(sorted(logs, key=lambda log: len(log.path.name))):

@@ -56,6 +56,8 @@ def stage(
     for size, row in enumerate(source.rows, 1):
         file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
         digest.update(_hashed_fields(row))
+        if "attachments" in row:  # so that a file whose images were left out is read again
+            digest.update("".join(each["sha256"] for each in row["attachments"]).encode())
         if size == 1:
             origins.append(source.origin or _origin_by_content(row))
             began = row["created_at"]

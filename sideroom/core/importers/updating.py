@@ -79,6 +79,11 @@ def imported_event(conversation: str, staged: StagedConversation) -> Imported:
     return Imported(conversation, staged.origins[0], staged.size, staged.digest)
 
 
+def _length(row: StoredRow) -> int:
+    """A row that has gained an image counts as longer."""
+    return len(row.content) + len(row.attachments)
+
+
 def _is_continued(entry: CatalogEntry) -> bool:
     return entry.written > entry.imported
 
@@ -131,7 +136,7 @@ class _Changes:
                 row.parent_id,
                 row.through,
                 row.on_path,
-                math.inf if ERASED in row.content else len(row.content),
+                math.inf if ERASED in row.content else _length(row),
             )
             for row in ranges.read(view, ranges.segment(view, "record", None))
         }
@@ -146,8 +151,8 @@ class _Changes:
     def _compare(self, row: StoredRow) -> None:
         row_id = self._translate(row.id)
         known = self._known.get(row_id)
-        if known and len(row.content) > known.length:
-            version = self._versions[row_id] = self._translate(f"{row.id}\0{len(row.content)}")
+        if known and _length(row) > known.length:
+            version = self._versions[row_id] = self._translate(f"{row.id}\0{_length(row)}")
             row_id, known = version, self._known.get(version)
         if known is None:
             self._new.add(row_id)  # also a shell that healing removed, as it may have a new child

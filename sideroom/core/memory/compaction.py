@@ -153,7 +153,7 @@ class Compactor:
             if not (is_near and entry.state == "active" and budget.room >= MIN_ROOM):
                 return None
             _, replay = await self._store.call(_read_replay, conversation)
-            await self.ask_if_it_sees(budget, attached := attachments.of_rows(replay))
+            await self.ask_if_it_sees(budget, attached := attachments.sent_with(replay))
             is_crowded = budget.cost(size - budget.unseen(attached)) > budget.crowded
             if is_crowded or budget.picture_load(attached) > COMPACT_AT:
                 cut = summaries.cut_keeping(replay, budget.tail(summaries.summary_size(replay)))

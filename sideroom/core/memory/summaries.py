@@ -63,7 +63,7 @@ def _tail_within(replay: list[Row], estimate: float) -> int:
     start, attached = len(replay), []
     for index in range(len(replay) - 1, 0, -1):
         estimate -= size([replay[index]])
-        attached += (own := attachments.of_row(replay[index]))
+        attached += (own := attachments.sent_with([replay[index]]))
         if estimate < 0 or (own and picture_load(attached) > PICTURE_LOAD_KEPT):
             break
         if replay[index].role == "user":

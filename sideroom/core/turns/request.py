@@ -46,7 +46,7 @@ class TurnReplay(NamedTuple):
 
     @property
     def attached(self) -> list[Attachment]:
-        return attachments.of_rows(self.rows)
+        return attachments.sent_with(self.rows)
 
     def as_seen(self, budget: Budget) -> "TurnReplay":
         """Without the size of images that the model is not sent."""
@@ -216,7 +216,7 @@ class RequestBuilder:
             )
         last = replay.rows[replay.asked_at :]
         asked = prompts.estimate("", prompts.messages(last, replay.zone))
-        asked -= budget.unseen(attachments.of_rows(last))
+        asked -= budget.unseen(attachments.sent_with(last))
         if not budget.leaves(budget.system + asked):
             raise ContextOverflowError(
                 f"The last message (about {budget.cost(asked):,} tokens) is too long for "

@@ -4,7 +4,7 @@ import re
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from io import FileIO
 from pathlib import Path, PurePosixPath
@@ -12,13 +12,14 @@ from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from sideroom.core.attachments.limits import MAX_FILE_BYTES
 from sideroom.core.domain.errors import BadFileError
 from sideroom.core.domain.imports import Skipped
 from sideroom.core.domain.text import one_line
 from sideroom.core.importers.formats.accounts import despite_damage, read_export
 from sideroom.core.importers.parsing.json_text import HEAD_BYTES
 from sideroom.core.importers.parsing.limits import MAX_ARCHIVE_DEPTH, MAX_UNPACKED_BYTES, size_name
-from sideroom.core.importers.parsing.types import ImportContext, SourceConversation
+from sideroom.core.importers.parsing.types import ExportedFile, ImportContext, SourceConversation
 
 CONVERSATIONS = re.compile(r"(^|/)conversations(-\d+)?\.json$", re.IGNORECASE)
 _OTHER_TEXT = re.compile(
@@ -30,6 +31,7 @@ _NOT_READ = {
     Skipped.SCHEDULED_TASKS: re.compile(r"(^|/)claude_code_cloud/."),
 }
 _EXPORT_KEY = re.compile(rb'"(mapping|chat_messages|conversations|messages)"\s*:\s*[\[{]')
+_FILE_OF_MESSAGE = re.compile(r"(file[-_][0-9A-Za-z]+)(?:-(.*)|\.\w+)?")  # ChatGPT's id, and a name
 ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 _FOLDER_DEPTH = 3  # enough for download/projects-000/projects/ID.json
 
@@ -44,6 +46,12 @@ class _Member(NamedTuple):
     @property
     def name(self) -> str:
         return PurePosixPath(self.path).name
+
+    def read(self) -> bytes:
+        """Empty if it is too large or cannot be read."""
+        with suppress(OSError, BadFileError, *ZIP_ERRORS), self.open() as file:
+            return file.read(self.size) if self.size <= MAX_FILE_BYTES else b""
+        return b""
 
 
 def read(file: IO[bytes], path: Path, context: ImportContext) -> Iterator[SourceConversation]:
@@ -114,6 +122,9 @@ class _OpenArchives(ExitStack):
     def exports(self, members: list[_Member], depth: int) -> list[_Member]:
         """The files to read. Zips are opened only if no conversations lie beside them."""
         members = [member for member in members if not member.name.startswith("._")]  # macOS's
+        for member in members:
+            if known := _FILE_OF_MESSAGE.fullmatch(member.name):
+                self._context.files[known[1]] = ExportedFile(known[2] or "", member.read)
         other_text = [member for member in members if _OTHER_TEXT.search(member.path)]
         members = [member for member in members if not _OTHER_TEXT.search(member.path)]
         found = [member for member in members if CONVERSATIONS.search(member.path)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sideroom.core.domain.events import Json, Role
 from sideroom.core.domain.imports import Skipped
+from sideroom.core.importers.formats import chatgpt_images
 from sideroom.core.importers.formats.chatgpt_canvas import Canvas
 from sideroom.core.importers.formats.chatgpt_citations import with_links
 from sideroom.core.importers.parsing.dates import time_or_none
@@ -57,10 +58,11 @@ def read(conversation: Json, stem: str, context: ImportContext) -> Iterator[Sour
     for node_id, parent in tree.walk():
         message = as_object(nodes[node_id].get("message"))
         time = times[node_id] = time_or_none(message.get("create_time"), context)
+        images = chatgpt_images.take(message, context)
         role, text = reader.read(node_id, parent, message)
-        if makes_row(text, context):
+        if makes_row(text, context, images):
             model = as_text(as_object(message.get("metadata")).get("model_slug"))
-            tree.fill(node_id, role, SourceMessage(text, time, model))
+            tree.fill(node_id, role, SourceMessage(text, time, model, attachments=images))
     leaf = as_id(conversation.get("current_node"))
     yield from tree.conversation(
         origin("chatgpt", conversation.get("conversation_id") or conversation.get("id")),

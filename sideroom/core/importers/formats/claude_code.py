@@ -18,6 +18,7 @@ from sideroom.core.importers.parsing.fields import (
     origin,
     paragraphs,
 )
+from sideroom.core.importers.parsing.images import take_images
 from sideroom.core.importers.parsing.transcripts import TranscriptFile
 from sideroom.core.importers.parsing.tree import MessageTree, SourceMessage, makes_row
 from sideroom.core.importers.parsing.types import ImportContext, SourceConversation
@@ -65,6 +66,7 @@ class _Session:
         self._reply_offset: int | None = None
         self._reply_text = ""
         self._later_lines: dict[int, list[int]] = {}  # their offsets, by the reply's first line
+        self._images: dict[int, list[Json]] = {}  # by the prompt's offset
 
     def add(self, kind: str, offset: int, entry: Json) -> None:
         is_message = kind in ("user", "assistant")
@@ -127,8 +129,11 @@ class _Session:
             self._later_lines.setdefault(self._reply_offset, []).append(offset)
 
     def _add_prompt(self, uuid: str, offset: int, entry: Json) -> None:
+        message = {} if is_set(entry.get("isMeta")) else as_object(entry.get("message"))
+        if images := take_images(message, "content", self._context):
+            self._images[offset] = images
         role, text = role_and_text(entry, self._context)
-        if not makes_row(text, self._context):
+        if not makes_row(text, self._context, images):
             self.tree.link(uuid, self._parent(entry))
             return
         earlier = {} if role == "summary" else self._mid_turn.take_before(text)
@@ -145,6 +150,7 @@ class _Session:
             time_or_none(first.get("timestamp"), self._context),
             model=as_text(as_object(first.get("message")).get("model")),
             sender="Claude Code" if role == "system" else "",
+            attachments=self._images.get(offset, ()),
         )
 
 

@@ -20,6 +20,7 @@ from sideroom.core.importers.parsing.fields import (
     origin,
     paragraphs,
 )
+from sideroom.core.importers.parsing.images import take_exported_files, take_images
 from sideroom.core.importers.parsing.links import with_citations
 from sideroom.core.importers.parsing.tree import makes_row
 from sideroom.core.importers.parsing.types import ImportContext, SourceConversation, choose_title
@@ -34,6 +35,7 @@ _ROLES = {
     "relay": "relay",
     "summary": "summary",
 }
+_SOUND_FIELDS = ("role", "content", "created_at", "attachments")
 _MIN_UUID = 32  # a shorter id, such as 1, may belong to another conversation in the next file
 
 
@@ -65,7 +67,7 @@ def read(conversation: Json, stem: str, context: ImportContext) -> Iterator[Sour
         fields = _plain_fields(message, context)
         if (parent := str(fields.get("parent_id"))) in skipped_parents:
             fields["parent_id"] = skipped_parents[parent]
-        if not fields["content"]:
+        if fields["content"] is None:
             if "parent_id" in fields:
                 skipped_parents[str(fields.get("id"))] = fields["parent_id"]
         elif fields["role"] == "system" and not (rows or "id" in fields):
@@ -102,13 +104,15 @@ def _with_interjections(messages: list[Json]) -> Iterator[Json]:
 
 
 def _plain_fields(message: Json, context: ImportContext) -> Json:
-    """The message as a line of plain JSONL. Its `content` is "" if it makes no row."""
+    """The message as a line of plain JSONL. Its `content` is None if it makes no row."""
     speaker = as_name(first_text(message, *_SPEAKER_KEYS))
     role = _ROLES.get(speaker)
     if role is None:
         count_skipped(speaker, context)
+    images = _take_attachments(message, context) if role else []
     text = _text(message, context) if role else ""
-    fields = message | {"role": role, "content": text if makes_row(text, context) else ""}
+    fields = message | {"role": role, "content": text if makes_row(text, context, images) else None}
+    fields["attachments"] = images
     fields["created_at"] = _time(message, context)
     if as_name(message.get("sender")) == speaker:
         fields.pop("sender", None)  # it held the role
@@ -117,6 +121,15 @@ def _plain_fields(message: Json, context: ImportContext) -> Json:
     if role == "assistant" and (name := first_text(fields, "sender", "name")):
         fields["sender"] = name
     return fields
+
+
+def _take_attachments(message: Json, context: ImportContext) -> list[Json]:
+    """Its images, and the attachments of a row that Sideroom exported."""
+    take_exported_files(message, context)
+    listed = as_objects(message.get("attachments"))
+    own = message.pop("attachments") if listed and all("sha256" in e for e in listed) else []
+    keys = (*_TEXT_KEYS, "images")
+    return [*own, *(image for key in keys for image in take_images(message, key, context))]
 
 
 def _text(message: Json, context: ImportContext) -> str:
@@ -145,4 +158,4 @@ def _row(reader: RowReader, fields: Json, context: ImportContext) -> Json:
         return reader.row(fields)
     except ValueError:
         context.skip(Skipped.BAD_FIELDS)
-        return reader.row({name: fields[name] for name in ("role", "content", "created_at")})
+        return reader.row({name: fields[name] for name in _SOUND_FIELDS})

@@ -1,6 +1,6 @@
 """pi transcripts: a plain list in version 1, and a tree since."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -18,6 +18,7 @@ from sideroom.core.importers.parsing.fields import (
     origin,
     paragraphs,
 )
+from sideroom.core.importers.parsing.images import take_images
 from sideroom.core.importers.parsing.transcripts import TranscriptFile
 from sideroom.core.importers.parsing.tree import MessageTree, SourceMessage, makes_row
 from sideroom.core.importers.parsing.types import ImportContext, SourceConversation
@@ -28,8 +29,9 @@ _SPEAKERS: dict[str, Role] = {"user": "user", "assistant": "assistant"}
 
 def read(file: IO[bytes], path: Path, context: ImportContext) -> Iterator[SourceConversation]:
     transcript = TranscriptFile(file, path, context)
+    images: dict[int, list[Json]] = {}  # by the line's offset
     tree: MessageTree[int] = MessageTree(
-        context, lambda offset: _message(transcript.at(offset), context)
+        context, lambda offset: _message(transcript.at(offset), images.get(offset, ()), context)
     )
     header: Json = {}
     title = None
@@ -40,8 +42,13 @@ def read(file: IO[bytes], path: Path, context: ImportContext) -> Iterator[Source
             header = header or entry
         elif entry_id not in tree:
             tree.link(entry_id, as_id(entry.get("parentId", tree.last)))
+            message = as_object(entry.get("message"))
+            if message.get("role") == "user" and (
+                found := take_images(message, "content", context)
+            ):
+                images[offset] = found
             role, text = _role_and_text(entry, context)
-            if role and makes_row(text, context):
+            if role and makes_row(text, context, images.get(offset, ())):
                 tree.fill(entry_id, role, offset, _tail(entry) if role == "summary" else None)
             elif kind == "session_info":
                 title = entry.get("name")
@@ -92,7 +99,7 @@ def _tail(compaction: Json) -> str | int:
     return sum(role in _SPEAKERS and bool(text) for role, text in rows)
 
 
-def _message(entry: Json, context: ImportContext) -> SourceMessage:
+def _message(entry: Json, images: Sequence[Json], context: ImportContext) -> SourceMessage:
     role, text = _role_and_text(entry)
     message = as_object(entry.get("message"))
     return SourceMessage(
@@ -101,4 +108,5 @@ def _message(entry: Json, context: ImportContext) -> SourceMessage:
         model=as_text(message.get("model")),
         sender="pi" if role == "system" else "",
         interrupted=message.get("stopReason") in ("aborted", "error"),
+        attachments=images,
     )

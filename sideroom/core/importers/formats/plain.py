@@ -15,6 +15,7 @@ from sideroom.core.domain.rows import ROLES
 from sideroom.core.domain.text import MAX_ROW_BYTES, one_line
 from sideroom.core.domain.times import Zone, just_after
 from sideroom.core.importers.parsing.dates import read_time
+from sideroom.core.importers.parsing.images import take_exported_files
 from sideroom.core.importers.parsing.json_text import TOO_DEEP, check_nesting, lines, parse_line
 from sideroom.core.importers.parsing.limits import overfills_row, size_name
 from sideroom.core.importers.parsing.types import ImportContext, SourceConversation, choose_title
@@ -36,6 +37,8 @@ def _rows(file: IO[bytes], path: Path, context: ImportContext) -> Iterator[Json]
         context.done += len(line)
         try:
             if (data := parse_line(line)) is not None:
+                if "attachments" in data or "tool_uses" in data:
+                    take_exported_files(data, context)
                 yield reader.row(data)
         except ValueError as error:
             raise BadFileError(f"{one_line(path.name)}, line {number}: {error}.") from None

@@ -22,6 +22,7 @@ from sideroom.core.importers.parsing.fields import (
     is_set,
     paragraphs,
 )
+from sideroom.core.importers.parsing.images import inline_image
 from sideroom.core.importers.parsing.transcripts import TranscriptFile
 from sideroom.core.importers.parsing.tree import MessageTree, SourceMessage, makes_row
 from sideroom.core.importers.parsing.types import ImportContext, SourceConversation
@@ -98,17 +99,16 @@ def _scan(
             continue
         number += 1
         extra, hidden = as_object(entry.get("extra")), is_set(entry.get("is_system"))
+        images = _images(extra, context) if extra else []
         if extra:
             memories += [position] if _memory(entry) else []
-            images = len(as_list(extra.get("media"))) or bool(extra.get("image"))
-            context.skip(
-                Skipped.FILES, images + sum(not each.get("text") for each in _files(extra))
-            )
+            lost = len(_media(extra)) - len(images)
+            context.skip(Skipped.FILES, lost + sum(not each.get("text") for each in _files(extra)))
         if hidden and _is_app_notice(entry, extra):
             context.skip(Skipped.TOOLS if extra.get("tool_invocations") else Skipped.APP_NOTES)
             continue
         every = range(max(len(as_list(entry.get("swipes"))), 1))
-        if swipes := [swipe for swipe in every if makes_row(_text(entry, swipe), context)]:
+        if swipes := [swipe for swipe in every if makes_row(_text(entry, swipe), context, images)]:
             is_user = is_set(entry.get("is_user"))
             turns.append(
                 _TavernTurn(number, position, is_user, hidden, swipes, _shown_swipe(entry))
@@ -145,6 +145,16 @@ def _files(extra: Json) -> list[Json]:
     return as_objects(extra.get("files") or [extra.get("file")])
 
 
+def _media(extra: Json) -> list[object]:
+    """Each is a `data:` address, or a path in SillyTavern's own folder, which a chat lacks."""
+    listed = [as_object(each).get("url") for each in as_list(extra.get("media"))]
+    return listed or list(filter(None, [extra.get("image")]))
+
+
+def _images(extra: Json, context: ImportContext) -> list[Json]:
+    return list(filter(None, (inline_image(each, context) for each in _media(extra))))
+
+
 def _shown_swipe(entry: Json) -> int:
     """The swipe that `mes` replaces. `mes` has the user's edits, and the swipe may not."""
     chosen, swipes = entry.get("swipe_id"), as_list(entry.get("swipes"))
@@ -176,4 +186,5 @@ def _message(entry: Json, swipe: int, context: ImportContext) -> SourceMessage:
         model=as_text(extra.get("model")),
         sender="" if is_set(entry.get("is_user")) else as_text(entry.get("name")),
         reasoning=as_text(extra.get("reasoning")),
+        attachments=_images(extra, context) if extra else (),
     )

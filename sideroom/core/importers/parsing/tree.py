@@ -27,15 +27,16 @@ class SourceMessage(NamedTuple):
     sender: str = ""
     reasoning: str = ""
     interrupted: bool = False
+    attachments: Sequence[Json] = ()
 
 
-def makes_row(text: str, context: ImportContext) -> bool:
-    """Whether the text is neither blank nor too large. One that is too large is counted."""
+def makes_row(text: str, context: ImportContext, images: Sequence[Json] = ()) -> bool:
+    """Whether there is text or an image. A text that is too large makes none, and is counted."""
     if overfills_row(text):
         error = f"is larger than the limit of {size_name(MAX_ROW_BYTES)}."
         context.lose(Skipped.LONG_MESSAGES, f"The message “{one_line(text, 40)}” {error}")
         return False
-    return bool(text) and not text.isspace()
+    return bool(images or (text and not text.isspace()))
 
 
 class MessageTree(Generic[Location]):
@@ -193,7 +194,7 @@ class MessageTree(Generic[Location]):
             }
             if role == "summary":
                 row["through"] = self._id(closest[self._parents[self._first_kept(node)]])
-            for name in ("model", "sender", "reasoning", "interrupted"):
+            for name in ("model", "sender", "reasoning", "interrupted", "attachments"):
                 if value := getattr(message, name):
                     row[name] = value
             yield row

@@ -1,7 +1,8 @@
 """What a reader is given, and what it yields."""
 
+import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from sideroom.core.domain.events import Json, Kind
@@ -24,11 +25,24 @@ class SourceConversation(NamedTuple):
     first_visible: str | None = None  # the first row after any hidden turns at its start
 
 
+class ExportedFile(NamedTuple):
+    """A file that lies beside the conversations in an export."""
+
+    name: str
+    read: Callable[[], bytes]  # empty if it cannot be read
+
+
+def _only_hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
 class ImportContext:
     """One import's time zone and progress, and the counts of what it has left out."""
 
-    def __init__(self, zone: Zone = None) -> None:
+    def __init__(self, zone: Zone = None, store_file: Callable[[bytes], str] = _only_hash) -> None:
         self.zone = zone
+        self.store_file = store_file  # gives its hash
+        self.files: dict[str, ExportedFile] = {}  # by the id that messages know them by
         self.started = now()
         self.skipped: Counter[str] = Counter()
         self.errors: list[str] = []
