@@ -159,6 +159,14 @@ async def test_an_edit_keeps_attachments_until_they_are_removed(core, stub, room
             assert len(image_bytes(stub.requests[-1])) == images
 
 
+async def test_a_try_keeps_the_drafts_attachments(core, stub, room, shot):
+    async with window(core, room) as app:
+        await app.paste(str(shot))
+        await app.press("f12", "enter")
+        await app.until(lambda: len(stub.requests) == 3)
+        assert ([len(image_bytes(body)) for body in stub.requests], names(app)) == ([1] * 3, [])
+
+
 @pytest.fixture
 def slow_reading(monkeypatch):
     go, render = threading.Event(), pictures.render_image

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.conversations import branches, catalog
 from sideroom.core.domain import ids, times
-from sideroom.core.domain.attachments import checked_message, gist
+from sideroom.core.domain.attachments import checked_message, gist_of
 from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.events import Created, Event, State, StoredRow, TryJoined
@@ -77,7 +77,7 @@ def _opening(view: View, message: Draft | None, at: str | None) -> _Opening:
 def _first_events(
     view: View, opening: _Opening, number: int, model: str | None, name: str
 ) -> Iterator[Event]:
-    title = " · ".join(filter(None, [one_line(gist(opening.question), QUESTION_IN_TITLE), name]))
+    title = " · ".join(filter(None, [one_line(gist_of(opening.question), QUESTION_IN_TITLE), name]))
     last, rows = None, 0
     for event in branches.first_events(view, opening.at, title=title or None):
         if isinstance(event, StoredRow):

@@ -44,9 +44,13 @@ def joined(*groups: Iterable[Attachment]) -> tuple[Attachment, ...]:
     return tuple({each.sha256: each for group in groups for each in group}.values())
 
 
-def gist(row: StoredRow) -> str:
-    """Its text or, if it has none, its attachments' names."""
-    return row.content or ", ".join(each.name for each in row.attachments)
+def gist(text: str, attachments: Iterable[Attachment]) -> str:
+    """A message's text or, if it has none, its attachments' names."""
+    return text.strip() or ", ".join(each.name for each in attachments)
+
+
+def gist_of(row: StoredRow) -> str:
+    return gist(row.content, row.attachments)
 
 
 def of_tool_uses(tool_uses: Iterable[Json]) -> list[Attachment]:

@@ -44,6 +44,10 @@ class Draft(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
         return not (self.parts or self.attachments)
 
     @property
+    def can_be_sent(self) -> bool:
+        return bool(self.attachments or self.text.strip())
+
+    @property
     def text(self) -> str:
         return "".join(part if isinstance(part, str) else part.text for part in self.parts)
 

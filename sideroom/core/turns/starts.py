@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.conversations import versions
-from sideroom.core.domain.attachments import checked_message, gist
+from sideroom.core.domain.attachments import checked_message, gist_of
 from sideroom.core.domain.errors import QuestionWithdrawnError, SideroomError
 from sideroom.core.domain.events import Attachment, Event, ReplyBegun, SettingsChanged, StoredRow
 from sideroom.core.domain.text import one_line
@@ -27,7 +27,7 @@ Starter = Callable[[View, str], TurnStart]
 
 
 def _naming(view: View, row: StoredRow) -> list[Event]:
-    title = one_line(gist(row), TITLE_LENGTH)
+    title = one_line(gist_of(row), TITLE_LENGTH)
     return [SettingsChanged(title=title, untitled=False)] if view.entry.untitled and title else []
 
 

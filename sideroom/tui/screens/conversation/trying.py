@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from sideroom.core.domain.attachments import gist, gist_of
 from sideroom.core.domain.conversations import BegunTry
 from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.rows import Row
@@ -18,7 +19,7 @@ from sideroom.wording.conversations import undo_label
 class TryingController(Controller):
     def handlers(self) -> Iterable[Handler]:
         here, can_try = self.here, not self.in_summary
-        can_try = can_try and (here.rows > 0 or self._message is not None)
+        can_try = can_try and bool(here.rows or self._message or self.session.attacher.waiting)
         yield Handler(Action.TRY, self._try, can_try)
         yield Handler(Action.TRY_MODELS, self._pick_models, can_try)
         if tries := self._tries_in_reach():
@@ -34,7 +35,7 @@ class TryingController(Controller):
     def _message(self) -> Draft | None:
         """What the composer holds, while it has the focus."""
         draft = self.session.drafts.current
-        return draft if not self.view.is_reading and draft.text.strip() else None
+        return draft if not self.view.is_reading and draft.can_be_sent else None
 
     @property
     def _at(self) -> str | None:
@@ -53,6 +54,8 @@ class TryingController(Controller):
 
     async def _try(self) -> None:
         """An empty composer shows no question, so then the dialog names it before it is sent."""
+        if not await self.session.attacher.is_complete():
+            return
         ticked = await self.core.tries.ticked(self.here.id)
         known = self.core.settings.reload().models or [None]
         is_usable = FEWEST_BRANCHES <= len(ticked.models) <= MOST_BRANCHES
@@ -65,13 +68,19 @@ class TryingController(Controller):
     async def _pick_models(self) -> None:
         from sideroom.tui.screens.conversation.comparison.models import TryModelsDialog
 
+        if not await self.session.attacher.is_complete():
+            return
         tries, here, message, at = self.core.tries, self.here, self._message, self._at
 
         async def start(models: list[str | None]) -> None:
             await tries.remember_ticked(here.id, models)
             await self._start(message, at, models)
 
-        text = message.text if message else (await tries.question(here.id, at)).content
+        text = (
+            gist(message.text, message.attachments)
+            if message
+            else gist_of(await tries.question(here.id, at))
+        )
         ticked = await tries.ticked(here.id)
         await self.view.ask(TryModelsDialog(text, here.model, ticked.models), start)
 
@@ -93,7 +102,7 @@ class TryingController(Controller):
             await self._compare(tries[0].id)
             return
         options = [
-            Option(each.id, each.question.content, counted(len(each.active), "branch", "branches"))
+            Option(each.id, gist_of(each.question), counted(len(each.active), "branch", "branches"))
             for each in [await self.core.tries.get(begun.id) for begun in tries]
         ]
         await self.view.ask(Picker("Compare which try?", options), self._compare)

@@ -58,7 +58,7 @@ class WritingController(Controller):
         drafts = self.session.drafts
         if not await self.session.attacher.is_complete():
             return
-        if not ((draft := drafts.current).text.strip() or draft.attachments):
+        if not (draft := drafts.current).can_be_sent:
             return
         self.view.banner.say(None)
         new_row = None

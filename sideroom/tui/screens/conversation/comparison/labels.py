@@ -1,5 +1,6 @@
 """What a comparison says of its try, and of each column."""
 
+from sideroom.core.domain.attachments import gist_of
 from sideroom.core.domain.progress import Activity
 from sideroom.core.domain.text import counted, one_line
 from sideroom.core.domain.tokens import estimate
@@ -21,7 +22,7 @@ _BUTTONS = {
 
 def header(comparison: Comparison) -> list[BarLine]:
     shown, source = comparison.shown, comparison.chosen.session.conversation.source
-    question = Part(f" {one_line(shown.question.content, 400)}", "bold")
+    question = Part(f" {one_line(gist_of(shown.question), 400)}", "bold")
     facts = [counted(len(comparison.columns), "branch", "branches")]
     facts += [f"{len(shown.discarded)} discarded"] if shown.discarded else []
     title = source.title if source else None
