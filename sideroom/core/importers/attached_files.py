@@ -7,12 +7,13 @@ from sideroom.core.attachments import limits
 from sideroom.core.domain.imports import Skipped
 from sideroom.core.importers.parsing.types import ImportContext
 from sideroom.core.storage import blobs
+from sideroom.core.storage.erasing.fields import NO_FILE
 from sideroom.core.storage.store import Store
 
 
 def copy_files_of_log(store: Store, claim: blobs.Claim, log: Path, context: ImportContext) -> None:
     """From the `files` folder beside the log. A file that is not there costs only itself."""
-    named = blobs.named_in_files([log])
+    named = blobs.named_in_files([log]) - {NO_FILE}
     claim.add(named)
     for sha256 in sorted(named):
         store.jobs.stop_if_asked()

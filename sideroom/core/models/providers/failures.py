@@ -49,7 +49,7 @@ _NO_TOOLS = (
 )
 _NO_IMAGES = (
     r"(not|n't|no endpoints found that) support.{0,30}(image|vision|multi.?modal)|mmproj"
-    r"|(image|vision|multi.?modal).{0,40}(not|only) (supported|enabled)|not a multi.?modal"
+    r"|\b(image|vision|multi.?modal).{0,40}(not|only) (supported|enabled)|not a multi.?modal"
     r"|unknown variant\W+image|content.{0,40}(must|should) be a .*string"
 )
 _NO_CREDIT = r"insufficient_quota|credit balance|insufficient credits"

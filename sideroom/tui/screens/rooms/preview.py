@@ -7,12 +7,12 @@ from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.errors import NotFoundError
 from sideroom.core.domain.rows import Page
 from sideroom.tui.state import views
-from sideroom.tui.transcript.widget import Transcript
+from sideroom.tui.transcript.previews import PreviewingTranscript
 
 PREVIEW_ROWS = 8
 
 
-class Preview(Transcript, can_focus=False):
+class Preview(PreviewingTranscript, can_focus=False):
     _previewed: Conversation | None = None
 
     async def load(self, core: Sideroom, chosen: Conversation | None) -> None:
@@ -24,5 +24,6 @@ class Preview(Transcript, can_focus=False):
                 page = await core.rows.page(chosen.id, limit=PREVIEW_ROWS)
         fetch = views.fetcher(core, chosen.id if chosen else "", page)
         note = "Nothing in its current section." if chosen else ""
+        self.read_preview = core.attachments.preview
         self.show(fetch, page, zone=core.settings.config.zone, empty_note=note)
         self._previewed = chosen
