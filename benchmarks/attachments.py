@@ -86,9 +86,8 @@ def paging(folder, env):
                 app.settle()
                 pages[room].append(app.time(keys.PAGE_UP, Showing(without=app.text)))
     for room in launches:
-        print(
-            f"{room}: launch {milliseconds(launches[room])}, PageUp p95 {milliseconds(pages[room], p95)}"
-        )
+        launch, page = milliseconds(launches[room]), milliseconds(pages[room], p95)
+        print(f"{room}: launch {launch}, PageUp p95 {page}")
 
 
 def main():
