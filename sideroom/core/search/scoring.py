@@ -23,7 +23,7 @@ from sideroom.core.storage.index.search_index import seconds
 NEIGHBOURS = {-6: 0.25, -5: 0.25, -4: 0.35, -3: 0.35, -2: 0.6, -1: 0.5, 1: 0.75, 2: 0.25}
 ANSWERED = 1.0  # the row before, if it asks something
 STANDS_ALONE = 150  # tokens: a row of this size takes half as much from its neighbours
-SAME_DAY = 0.25
+SAME_DAY = 0.3
 SENDER_AS_TERM = 0.25  # a name in a row's text is mostly a greeting to that person
 
 # What is added for a row's time, if the question names a period.
