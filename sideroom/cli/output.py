@@ -144,7 +144,8 @@ class Output(Listener):
         if wait and now - last < (REDRAW_SECONDS if on_terminal else LOG_SECONDS):
             return
         self._last_progress = now
-        label, count = one_line(wording.doing(progress), 40), count or f"{progress.share:.0%}"
+        label = one_line(wording.doing(progress), 40)
+        count = count or (f"{progress.share:.0%}" if progress.total else "…")
         if on_terminal:
             bar = wording.bar(progress, BAR_CELLS)
             streams.write_error(f"\r{bar} {count} {label}\x1b[K")
