@@ -29,7 +29,7 @@ async def answer(app, key):
 async def test_a_server_is_switched_on_and_a_broken_one_says_why(core, stub, own):
     own.name(own=own.entry(), bad={"command": "no-such-program"})
     async with window(core, room := await core.conversations.create("Room")) as app:
-        await app.press("tab", "!")
+        await app.press("tab", "!", "down")
         await app.sees("[ ] own", "Servers are named in")
         assert own.starts == []
         await app.press("enter", "down", "enter")
@@ -42,7 +42,7 @@ async def test_a_server_is_switched_on_and_a_broken_one_says_why(core, stub, own
 async def test_a_server_can_be_switched_off_while_the_file_is_broken(home, core, room):
     (home / "mcp.json").write_text("{")
     async with window(core, room) as app:
-        await app.press("tab", "!")
+        await app.press("tab", "!", "down")
         await app.sees("not valid JSON")
         await app.press("enter")
         await app.sees("[ ] own")
@@ -58,7 +58,7 @@ async def test_once_no_and_always_and_taking_that_back(core, stub, own, room):
             await answer(app, key)
         await app.sees("Done.", "4 tool uses")
         assert len(own.calls) == 3
-        await app.press("tab", "!", "down")
+        await app.press("tab", "!", "down", "down")
         await app.sees("own/echo", "always allowed")
         await app.press("enter", "escape", "tab", *"Again", "enter")
         await app.sees(QUESTION)

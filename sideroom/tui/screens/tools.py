@@ -1,4 +1,4 @@
-"""Switches a conversation's MCP servers on and off, and takes back an "always"."""
+"""Switches a conversation's web search and MCP servers, and takes back an "always"."""
 
 from collections.abc import Iterable
 
@@ -12,8 +12,9 @@ from sideroom.tui.screens.dialog import Dialog
 from sideroom.tui.state.session import ConversationSession
 from sideroom.tui.widgets.bar import MUTED, BarLine, Part
 from sideroom.tui.widgets.choices import Choices
+from sideroom.wording.tools import web_limit
 
-Item = str | ToolName  # a server, or a tool that is always allowed
+Item = str | ToolName | None  # a server, or a tool that is always allowed. None is web search
 
 
 class ToolsDialog(Dialog[None]):
@@ -34,8 +35,11 @@ class ToolsDialog(Dialog[None]):
     def _on(self) -> tuple[str, ...]:
         return self._session.conversation.tools
 
+    def _is_on(self, server: str | None) -> bool:
+        return self._session.conversation.web if server is None else server in self._on
+
     def body(self) -> Iterable[Widget]:
-        self._choices.styles.height = max(min(len(self._servers) + len(self._allowed), 12), 1)
+        self._choices.styles.height = min(1 + len(self._servers) + len(self._allowed), 12)
         for server in self._on:
             self._start(server)
         self._show()
@@ -47,19 +51,22 @@ class ToolsDialog(Dialog[None]):
         item = self._choices.current
         if isinstance(item, ToolName):
             yield Handler(Action.ACCEPT, lambda: self._revoke(item), hint="Take back")
-        elif item is not None:
-            hint = "Switch off" if item in self._on else "Switch on"
+        else:
+            hint = "Switch off" if self._is_on(item) else "Switch on"
             yield Handler(Action.ACCEPT, lambda: self._switch(item), hint=hint)
 
     def on_choices_moved(self) -> None:
         self._explain()
         self.show_footer()
 
-    async def _switch(self, server: str) -> None:
-        is_on = server not in self._on
-        await self.core.tools.switch_one(self._session.id, server, is_on=is_on)
+    async def _switch(self, server: str | None) -> None:
+        is_on = not self._is_on(server)
+        if server is None:
+            await self.core.tools.switch_web(self._session.id, is_on=is_on)
+        else:
+            await self.core.tools.switch_one(self._session.id, server, is_on=is_on)
         await self._session.refresh()
-        if is_on:
+        if is_on and server:
             self._start(server)
         self._show()
 
@@ -79,14 +86,19 @@ class ToolsDialog(Dialog[None]):
         self.tasks.start(start())
 
     def _show(self) -> None:
-        items: list[Item] = [*self._servers, *self._allowed]
-        self._choices.show(items, self._choices.index, "No MCP servers yet.")
+        items: list[Item] = [None, *self._servers, *self._allowed]
+        self._choices.show(items, self._choices.index)
         self._explain()
 
     def _draw(self, item: Item) -> list[BarLine]:
         if isinstance(item, ToolName):
             return [BarLine([Part(f"    {one_line(str(item))}")], [Part("always allowed", MUTED)])]
-        name = Part(f"[{'x' if item in self._on else ' '}] {item}")
+        name = Part(f"[{'x' if self._is_on(item) else ' '}] {item or 'Web search'}")
+        if item is None:
+            model = self._session.model
+            state = "on" if self._is_on(item) else "off"
+            state = "not with this model" if model and model.web == "no" else state
+            return [BarLine([name], [Part(state, MUTED)])]
         if item not in self._on:
             return [BarLine([name], [Part("off", MUTED)])]
         if (listing := self._listings.get(item)) is None:
@@ -96,7 +108,7 @@ class ToolsDialog(Dialog[None]):
         return [BarLine([name], [Part(counted(len(listing.tools), "tool"), MUTED)])]
 
     def _explain(self) -> None:
-        item = self._choices.current
+        item, path = self._choices.current, self.core.home.mcp_config
         listing = self._listings.get(item) if isinstance(item, str) and item in self._on else None
         if problem := self._problem or (listing and listing.error):
             self.say(f"\n{problem}", "$text-error")
@@ -104,6 +116,9 @@ class ToolsDialog(Dialog[None]):
             self.say("\n" + one_line(", ".join(tool.name for tool in listing.tools), 280))
         elif isinstance(item, ToolName):
             self.say("\nIt runs here without a question.")
+        elif item is None:
+            about = "The model may search without asking, and its provider charges for that."
+            more = f"\n\nFor more tools, name MCP servers in {path}." * (not self._servers)
+            self.say(f"\n{web_limit(self._session.model) or about}{more}")
         else:
-            path = self.core.home.mcp_config
             self.say(f"\nYou are asked before each call. Servers are named in {path}.")

@@ -100,7 +100,7 @@ EFFECTS = {
     A.MAKE_ROOM: ("branch", [], "ROOM  Try the north road"),
     A.ERASE: ("room", ["tab"], "Erase this whole message?"),
     A.ERASE_TEXT: ("room", ["tab"], "Erase a text everywhere"),
-    A.TOOLS: ("room", ["tab"], "No MCP servers yet"),
+    A.TOOLS: ("room", ["tab"], "Web search"),
     A.ALLOW_ONCE: ("call_question", [], "그러면 배를"),
     A.ALLOW_ALWAYS: ("call_question", [], "그러면 배를"),
     A.DECLINE: ("call_question", [], "그러면 배를"),

@@ -88,6 +88,8 @@ def status_of(session: ConversationSession) -> str:
     states = work_of(session)
     if session.drafts.autosave.error:
         states.append("draft not saved")
+    if session.conversation.web:
+        states.append("no web search" if session.model and session.model.web == "no" else "web")
     if servers := session.conversation.tools:
         states.append(f"tools: {one_line(', '.join(servers), 30)}")
     return " · ".join(states)
