@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from sideroom.core.api import Sideroom
 from sideroom.core.domain import times
 from tests.support.core import SyncCore
+from tests.support.oauth import behind_a_sign_in, browse
 from tests.support.stub_server import StubServer
 from tests.support.tools import OwnServer
 from tests.support.turns import asks_for_summary, honest
@@ -126,3 +127,18 @@ def calls(monkeypatch):
 def own(home):
     """An MCP server, which starts when it is first needed."""
     return OwnServer(home)
+
+
+@pytest.fixture
+def guarded(own, monkeypatch):
+    """`own`, over HTTP and behind a sign-in. `opened` has what the browser was given."""
+
+    def open_url(url):
+        server.opened.append(url)
+        browse(url)
+
+    monkeypatch.setenv("BROWSER", "stand-in")
+    monkeypatch.setattr("webbrowser.open", open_url)
+    with behind_a_sign_in(own) as server:
+        server.opened = []
+        yield server

@@ -243,6 +243,11 @@ def _commands() -> dict[str, _Command]:
     command("unpin", "remove a pin").on().option("number", "N", "as `pins` gives it", type=_count)
     tools = command("tools", "start the servers of mcp.json, and list their tools")
     tools.option("servers", "SERVER", "default: all of them", nargs="*")
+    server = "its name in mcp.json"
+    command("sign-in", "sign in to an MCP server, in the browser").option(
+        "server", "SERVER", server
+    )
+    command("sign-out", "forget an MCP server's tokens").option("server", "SERVER", server)
     allowed = command("allowed", "list the tools that run in a conversation without asking").on()
     allowed.option("--revoke", "TOOL", "ask before this tool again")
     notice = command("notice", "leave a line for the model in a room").on("ROOM").text()

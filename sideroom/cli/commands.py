@@ -76,7 +76,7 @@ async def _run(options: Namespace, output: Output) -> None:
         if options.command not in (None, "open"):  # the app waits until it has painted
             gc.freeze()
             gc.enable()
-        await getattr(commands, f"run_{options.command or 'open'}")()
+        await getattr(commands, f"run_{options.command or 'open'}".replace("-", "_"))()
 
 
 class Commands(

@@ -28,6 +28,20 @@ class ToolCommands(CommandGroup):
         if not listings:
             self.output.tell(f"No MCP servers yet. Name them in {self.core.home.mcp_config}.")
 
+    async def run_sign_in(self) -> None:
+        from sideroom.tui.browser import open_in_browser
+
+        async def show(url: str) -> None:
+            self.output.tell(f"If no browser opens, open this on this computer: {url}")
+            open_in_browser(url)
+
+        await self.core.tools.sign_in(server := self.options.server, show)
+        self.output.result({"server": server}, f"Signed in to “{server}”.")
+
+    async def run_sign_out(self) -> None:
+        await self.core.tools.sign_out(server := self.options.server)
+        self.output.result({"server": server}, f"Signed out of “{server}”.")
+
     async def run_allowed(self) -> None:
         tools, written = self.core.tools, self.options.revoke
         if written is not None:

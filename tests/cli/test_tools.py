@@ -65,3 +65,10 @@ def test_a_try_runs_no_tool(run, stub, own):
     stub.responder = lambda body: "No." if "declined" in str(body) else calling("echo")
     ran = run("try", "R", "Go")
     assert (ran.status, ran.err.count("own/echo was declined"), own.calls) == (0, 2, [])
+
+
+def test_signing_in_and_out(run, guarded):
+    assert "needs a sign-in" in run("tools").err
+    assert run.one("sign-in", "own") == {"server": "own"}
+    assert "own/echo" in run("tools").out
+    assert (run("sign-out", "own").out, run("tools").status) == ("Signed out of “own”.\n", 1)

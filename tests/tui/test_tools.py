@@ -139,3 +139,12 @@ async def test_a_running_call_is_named_and_can_be_stopped(core, stub, own, room)
         await app.sees("Running “hang”")
         await app.press("escape")
         await app.sees("interrupted")
+
+
+async def test_signing_in(core, room, guarded):
+    async with window(core, room) as app:
+        await app.press("tab", "!", "down")
+        await app.sees("not signed in", "f5 Sign in")
+        assert guarded.opened == []
+        await app.press("f5")
+        await app.sees("12 tools")

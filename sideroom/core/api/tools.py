@@ -1,7 +1,7 @@
 """`core.tools`"""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 
 from sideroom.core.api.services import ApiSection
 from sideroom.core.conversations import lifecycle
@@ -23,6 +23,14 @@ class Tools(ApiSection):
     async def listing_of(self, server: str) -> ServerListing:
         """Start one. Whatever is wrong with it, or with its name, is the listing's error."""
         return await self._services.servers.listing(server)
+
+    async def sign_in(self, server: str, open_url: Callable[[str], Awaitable[object]]) -> None:
+        """Waits up to five minutes for the user. `open_url` must not wait for the browser."""
+        await self._services.servers.get(server).sign_in(open_url)
+
+    async def sign_out(self, server: str) -> None:
+        """Delete the server's tokens, and revoke them if it can do that."""
+        await self._services.servers.get(server).sign_out()
 
     def checked(self, servers: Iterable[str]) -> list[str]:
         """The names as `mcp.json` spells them. Raises if it lacks one."""

@@ -79,6 +79,10 @@ class ToolServerError(SideroomError):
     """An MCP server cannot be started or reached."""
 
 
+class SignInNeededError(ToolServerError):
+    """An MCP server wants the user to sign in."""
+
+
 class QuestionWithdrawnError(SideroomError):
     def __init__(self) -> None:
         super().__init__("The conversation went on in another window while you were asked.")

@@ -34,7 +34,8 @@ def searchable_text(row: StoredRow) -> str:
 
 
 def _tool_text(use: ToolUse) -> str:
-    return f"[Tool {use.name}: {orjson.dumps(use.arguments).decode()}]\n{use.result}"
+    call = f"[Tool {use.name}: {orjson.dumps(use.arguments).decode()}]"
+    return "\n".join([call, *map(label, use.attachments), use.result])
 
 
 def fold(text: str) -> str:

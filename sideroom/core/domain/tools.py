@@ -31,6 +31,7 @@ class ServerListing(NamedTuple):
     server: str
     tools: list[ServerTool]
     error: str | None = None
+    needs_sign_in: bool = False
 
 
 class CallQuestion(NamedTuple):

@@ -2,11 +2,13 @@
 
 The keys file maps an address to its key, or to a note that the key is in the system's keyring.
 So the keyring, which is slow and may ask for a password, is opened only when it has the key.
+The tokens of MCP servers are kept in the same way, under names that start with `mcp:`.
 """
 
 import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -53,16 +55,35 @@ class Credentials:
         from sideroom.core.settings.editing import rewrite
 
         key, address = _checked(key, "The API key"), addresses.identity(base_url)
-        try:
-            import keyring
-
-            keyring.set_password(KEYRING_SERVICE, address, key)
-            kept = keyring.get_password(KEYRING_SERVICE, address) == key
-        except Exception:  # each backend fails in its own way
-            kept = False
-        entry = {"keyring": times.now()} if kept else {"key": key}
+        entry = _keep(address, key)
         rewrite(self.path, lambda text: json.dumps(self._parse(text) | {address: entry}, indent=2))
-        return "keyring" if kept else "file"
+        return "keyring" if "keyring" in entry else "file"
+
+    def exchange(self, name: str, expected: str | None, secret: str | None) -> bool:
+        """Replace or delete a stored secret, unless another process has changed it meanwhile."""
+        from sideroom.core.settings.editing import rewrite
+
+        is_as_expected = False
+
+        def change(text: str) -> str:
+            nonlocal is_as_expected
+            entries = self._parse(text)
+            if is_as_expected := self.tokens(name) == expected:
+                was_in_keyring = "keyring" in entries.pop(name, {})
+                entries |= {} if secret is None else {name: _keep(name, secret)}
+                if was_in_keyring and "keyring" not in entries.get(name, {}):
+                    _delete_from_keyring(name)
+            return json.dumps(entries, indent=2)
+
+        rewrite(self.path, change)
+        return is_as_expected
+
+    def tokens(self, name: str) -> str | None:
+        """None also if the keyring is locked or has lost them, so that a new sign-in is offered."""
+        try:
+            return self._stored(name)
+        except ModelError:
+            return None
 
     def _stored(self, address: str) -> str | None:
         entry = self._entry(address)
@@ -101,6 +122,24 @@ def extra_headers(model: ModelConfig) -> tuple[dict[str, str], list[str]]:
     headers = {name.lower(): re.sub(r"\$\{(\w+)\}", fill, value) for name, value in written}
     words = (word for value in headers.values() for word in value.split())
     return headers, secrets + [word for word in words if len(word) >= MIN_SECRET_LENGTH]
+
+
+def _keep(address: str, secret: str) -> dict[str, str]:
+    """Put it in the keyring if that works. Gives its entry for the keys file."""
+    with suppress(Exception):  # each backend fails in its own way
+        import keyring
+
+        keyring.set_password(KEYRING_SERVICE, address, secret)
+        if keyring.get_password(KEYRING_SERVICE, address) == secret:
+            return {"keyring": times.now()}
+    return {"key": secret}
+
+
+def _delete_from_keyring(address: str) -> None:
+    with suppress(Exception):  # each backend fails in its own way
+        import keyring
+
+        keyring.delete_password(KEYRING_SERVICE, address)
 
 
 def _from_keyring(address: str) -> str:

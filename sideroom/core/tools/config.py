@@ -56,6 +56,10 @@ class ServerConfig(NamedTuple):
         identity = json.dumps([self.command, self.args, self.cwd, self.url])
         return hashlib.sha256(identity.encode()).hexdigest()
 
+    @property
+    def may_sign_in(self) -> bool:
+        return bool(self.url) and "authorization" not in map(str.lower, self.headers)
+
     def redacted(self, text: str) -> str:
         for secret in self.secrets:
             text = text.replace(secret, "[secret]")

@@ -6,16 +6,18 @@ import re
 import anyio
 import httpx2
 from mcp import Client, types
+from mcp.client.oauth import AuthorizationRequiredError, Challenge, OAuthError
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from pydantic import ValidationError
 
-from sideroom.core.domain.errors import ToolServerError
+from sideroom.core.domain.errors import SignInNeededError, ToolServerError
 from sideroom.core.domain.events import Json
 from sideroom.core.domain.text import one_line, storable
 from sideroom.core.domain.tools import CallOutcome, ServerTool
+from sideroom.core.models.credentials import Credentials
 from sideroom.core.models.providers import wire
 from sideroom.core.settings import addresses
-from sideroom.core.tools import results, transports
+from sideroom.core.tools import content, oauth, results, transports
 from sideroom.core.tools.config import ServerConfig
 from sideroom.core.tools.results import ToolResult
 
@@ -30,10 +32,13 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 class Connection:
     """The package wants one task to both open and close a client, so each has a task."""
 
-    def __init__(self, config: ServerConfig) -> None:
+    def __init__(self, config: ServerConfig, credentials: Credentials) -> None:
         self.tools: list[ServerTool] = []
         self.calls = 0  # under way
-        self._config = config
+        self.needs_sign_in = False
+        self.challenge: Challenge | None = None  # what the server asked of a sign-in
+        self._config = config._replace(secrets=list(config.secrets))  # its tokens are added
+        self._auth = oauth.auth_for(config, credentials) if config.may_sign_in else None
         self._client: Client | None = None
         self._errors = transports.ErrorOutput()
         self._failure = "it was stopped."
@@ -53,6 +58,8 @@ class Connection:
         await self._settled.wait()
         if self._client is None:
             name = self._config.name
+            if self.needs_sign_in:
+                raise SignInNeededError(f"The server “{name}” cannot be used: {self._failure}")
             raise ToolServerError(f"The server “{name}” did not start: {self._failure}")
 
     def close(self) -> None:
@@ -81,6 +88,9 @@ class Connection:
             is_answered = True
         except TimeoutError:
             return results.unknown(f"the server gave no answer in {config.timeout:g} seconds.")
+        except AuthorizationRequiredError as error:
+            is_answered = True
+            return results.not_run(await self._cause(error))
         except Exception as error:
             is_answered = type(error) is MCPError
             cause = await self._cause(error)
@@ -90,12 +100,13 @@ class Connection:
             if not (is_answered or self.calls):
                 self.close()
         outcome = CallOutcome.FAILED if answer.is_error else None
-        return ToolResult(config.redacted(storable(_text_of(answer))), outcome)
+        text, images = content.read(answer)
+        return ToolResult(config.redacted(storable(text)), outcome, images)
 
     async def _run(self) -> None:
         try:
             with self._lifetime, anyio.fail_after(START_SECONDS) as starting:
-                async with transports.connected(self._config, self._errors) as client:
+                async with transports.connected(self._config, self._auth, self._errors) as client:
                     self.tools, self._client = await self._list(client), client
                     starting.deadline = float("inf")
                     self._settled.set()
@@ -130,6 +141,8 @@ class Connection:
     async def _cause(self, error: BaseException) -> str:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
+        if isinstance(error, AuthorizationRequiredError):
+            self.needs_sign_in, self.challenge = True, error.challenge
         config = self._config
         cause = one_line(config.redacted(storable(_described(error, config))), 1000).rstrip(".")
         if not isinstance(error, ConnectionClosedError | TimeoutError):
@@ -143,6 +156,10 @@ def _described(error: BaseException, config: ServerConfig) -> str:
     match error:
         case TimeoutError():
             return "it gave no answer in time"
+        case AuthorizationRequiredError():
+            return "it needs a sign-in, from the app's list of tools or by `sideroom sign-in`"
+        case OAuthError():
+            return oauth.cause(error, config)
         case ConnectionClosedError():
             return "the server ended, or closed the connection"
         case MCPError():
@@ -158,23 +175,3 @@ def _described(error: BaseException, config: ServerConfig) -> str:
         case OSError() if config.command:
             return f"“{error.filename or config.command}”: {error.strerror}"
     return f"the server's answer cannot be used ({type(error).__name__})"
-
-
-def _text_of(answer: types.CallToolResult) -> str:
-    if not answer.content and answer.structured_content is not None:
-        return wire.encode(answer.structured_content).decode()
-    return "\n".join(map(_block_text, answer.content))
-
-
-def _block_text(block: types.ContentBlock) -> str:
-    """A link stays text. Nothing is fetched for it."""
-    match block:
-        case types.TextContent():
-            return block.text
-        case types.ResourceLink():
-            return f"[Link: {block.name}, {block.uri}]"
-        case types.EmbeddedResource(resource=types.TextResourceContents() as resource):
-            return f"[{resource.uri}]\n{resource.text}"
-        case types.EmbeddedResource():
-            return f"[A file that cannot be shown: {block.resource.uri}]"
-    return f"[Content that cannot be shown: {block.mime_type}]"

@@ -1,12 +1,14 @@
 """The MCP servers of this process. Each starts when first needed, and again after it has failed."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from sideroom.core.domain.errors import SideroomError, ToolServerError
+from sideroom.core.domain.errors import SideroomError, SignInNeededError, ToolServerError
 from sideroom.core.domain.tools import ServerListing, ServerTool
+from sideroom.core.models.credentials import Credentials
 from sideroom.core.storage.home import Home
 from sideroom.core.tools.config import McpConfig, ServerConfig
 
@@ -19,8 +21,11 @@ CHECK_SECONDS = 5
 
 
 class McpServer:
-    def __init__(self, config: ServerConfig, tasks: set[asyncio.Task[None]]) -> None:
+    def __init__(
+        self, config: ServerConfig, credentials: Credentials, tasks: set[asyncio.Task[None]]
+    ) -> None:
         self.config = config
+        self._credentials = credentials
         self._tasks = tasks
         self._connection: Connection | None = None
         self._tools: list[ServerTool] | None = None
@@ -53,13 +58,37 @@ class McpServer:
         if known and is_idle and not await known.responds(CHECK_SECONDS) and not known.calls:
             known.close()
         if self._connection is None or self._connection.is_over:
-            self._connection = Connection(self.config)
+            self._connection = Connection(self.config, self._credentials)
             self._tasks.add(self._connection.task)
             self._connection.task.add_done_callback(self._tasks.discard)
         connection = self._connection
         await connection.started()
         self._tools = connection.tools
         return connection
+
+    async def sign_in(self, open_url: Callable[[str], Awaitable[object]]) -> None:
+        self._require_sign_in()
+        with suppress(SignInNeededError):  # its refusal says where to sign in, and for what
+            await self.ready()
+        from sideroom.core.tools import oauth
+
+        challenge = self._connection.challenge if self._connection else None
+        await oauth.sign_in(self.config, self._credentials, challenge, open_url)
+        self.close()
+
+    async def sign_out(self) -> None:
+        self._require_sign_in()
+        await _load_package()
+        from sideroom.core.tools import oauth
+
+        self.close()
+        self._tools = None
+        await oauth.sign_out(self.config, self._credentials)
+
+    def _require_sign_in(self) -> None:
+        if not self.config.may_sign_in:
+            why = "has an Authorization header" if self.config.url else "runs on this computer"
+            raise ToolServerError(f"The server “{self.config.name}” {why}, so it has no sign-in.")
 
     def close(self) -> None:
         if self._connection:
@@ -69,6 +98,7 @@ class McpServer:
 class McpServers:
     def __init__(self, home: Home) -> None:
         self._home = home
+        self._credentials = Credentials(home.keys)
         self._servers: dict[str, McpServer] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -83,14 +113,14 @@ class McpServers:
             return known
         if known:
             known.close()
-        server = self._servers[config.name] = McpServer(config, self._tasks)
+        server = self._servers[config.name] = McpServer(config, self._credentials, self._tasks)
         return server
 
     async def listing(self, name: str) -> ServerListing:
         try:
             return ServerListing(name, (await self.get(name).ready()).tools)
         except SideroomError as error:
-            return ServerListing(name, [], str(error))
+            return ServerListing(name, [], str(error), isinstance(error, SignInNeededError))
 
     async def close(self) -> None:
         for server in self._servers.values():

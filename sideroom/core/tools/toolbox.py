@@ -42,6 +42,7 @@ class Toolbox:
         async def look_back(name: str, arguments: Json, most: int, _: BeforeCall) -> ToolResult:
             return ToolResult(await recall.run(store, conversation, name, arguments, most, zone))
 
+        self._store = store
         self._recall = [
             RunnableTool(tool, partial(look_back, tool.name), MAX_RECALL_RESULT)
             for tool in recall.TOOLS
@@ -91,7 +92,7 @@ class Toolbox:
         return [
             RunnableTool(
                 definition,
-                partial(_call, server, tool.name),
+                partial(_call, self._store, server, tool.name),
                 MAX_SERVER_RESULT,
                 Grant(tool.server, tool.name, server.config.fingerprint),
             )
@@ -117,11 +118,11 @@ def _warn(listener: Listener, cause: str) -> None:
 
 
 async def _call(
-    server: McpServer, name: str, arguments: Json, allowance: int, before: BeforeCall
+    store: Store, server: McpServer, name: str, arguments: Json, allowance: int, before: BeforeCall
 ) -> ToolResult:
     try:
         connection = await server.ready()
     except ToolServerError as error:
         return results.not_run(str(error))
     await before()
-    return (await connection.call(name, arguments)).within(allowance)
+    return await (await connection.call(name, arguments)).kept(store, allowance)

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from typing import TextIO
 
 import httpx2
@@ -16,6 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.types import Implementation
 
 from sideroom import __version__
+from sideroom.core.models.credentials import MIN_SECRET_LENGTH
 from sideroom.core.settings import addresses
 from sideroom.core.tools.config import ServerConfig
 
@@ -61,8 +63,17 @@ def http_client(url: str, headers: dict[str, str] | None = None) -> httpx2.Async
     )
 
 
+async def _note_token(secrets: list[str], request: httpx2.Request) -> None:
+    """A server may repeat a token in an error or a result."""
+    token = request.headers.get("authorization", "").partition(" ")[2]
+    if len(token) >= MIN_SECRET_LENGTH and token not in secrets:
+        secrets.append(token)
+
+
 @asynccontextmanager
-async def connected(config: ServerConfig, errors: ErrorOutput) -> AsyncIterator[Client]:
+async def connected(
+    config: ServerConfig, auth: httpx2.Auth | None, errors: ErrorOutput
+) -> AsyncIterator[Client]:
     """The client offers a server nothing: no sampling, no folders and no questions to the user."""
     async with AsyncExitStack() as stack:
         if config.command:
@@ -72,6 +83,9 @@ async def connected(config: ServerConfig, errors: ErrorOutput) -> AsyncIterator[
             transport = stdio_client(program, stack.enter_context(errors.open()))
         else:
             http = await asyncio.to_thread(http_client, config.url, config.headers)
+            if auth:
+                http.auth = auth
+            http.event_hooks["request"].append(partial(_note_token, config.secrets))
             if config.is_sse:
                 transport = sse_client(
                     config.url,

@@ -56,7 +56,7 @@ class CallRunner:
         tool, offset = self.toolbox.find(call.name), len(self._recorder.reply.content)
         server = tool.needs.server if tool and tool.needs else None
         made = call.id, call.name, call.arguments, result.text, self.steps, offset, call.extra
-        return ToolUse(*made, server=server, outcome=result.outcome)
+        return ToolUse(*made, list(result.attachments), server=server, outcome=result.outcome)
 
     async def _refusal(self, call: ToolCall, needed: Grant) -> ToolResult | None:
         """Settings are read afresh, since the user can change them during a reply."""

@@ -122,6 +122,7 @@ class Action(Enum):
     ERASE_TEXT = Spec(Topic.CONVERSATION, "!", "Erase a text everywhere, for good")
 
     TOOLS = Spec(Topic.TOOLS, "!", "Switch tools or web search on or off")
+    SIGN_IN = Spec(Topic.TOOLS, "f5", "Sign in to this server", "Sign in")
     ALLOW_ONCE = Spec(Topic.TOOLS, "ctrl+y", "Run the tool call, once")
     ALLOW_ALWAYS = Spec(Topic.TOOLS, "f10", "Always run this tool here")
     DECLINE = Spec(Topic.TOOLS, "ctrl+n", "Do not run the tool call")

@@ -7,6 +7,7 @@ from textual.widget import Widget
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.text import counted, one_line
 from sideroom.core.domain.tools import ServerListing, ToolName
+from sideroom.tui.browser import open_in_browser
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.dialog import Dialog
 from sideroom.tui.state.session import ConversationSession
@@ -24,7 +25,7 @@ class ToolsDialog(Dialog[None]):
         self._allowed = allowed
         self._listings: dict[str, ServerListing | None] = {}  # None while the server starts
         self._choices: Choices[Item] = Choices(self._draw)
-        self._problem = ""
+        self._problem = self._sign_in_url = ""
         try:
             named = self.core.tools.servers()
         except SideroomError as error:
@@ -34,6 +35,11 @@ class ToolsDialog(Dialog[None]):
     @property
     def _on(self) -> tuple[str, ...]:
         return self._session.conversation.tools
+
+    @property
+    def _listing(self) -> ServerListing | None:
+        item = self._choices.current
+        return self._listings.get(item) if isinstance(item, str) and item in self._on else None
 
     def _is_on(self, server: str | None) -> bool:
         return self._session.conversation.web if server is None else server in self._on
@@ -54,6 +60,8 @@ class ToolsDialog(Dialog[None]):
         else:
             hint = "Switch off" if self._is_on(item) else "Switch on"
             yield Handler(Action.ACCEPT, lambda: self._switch(item), hint=hint)
+        if (listing := self._listing) and listing.needs_sign_in:
+            yield Handler(Action.SIGN_IN, lambda: self._sign_in(listing.server))
 
     def on_choices_moved(self) -> None:
         self._explain()
@@ -85,6 +93,23 @@ class ToolsDialog(Dialog[None]):
         self._listings[server] = None
         self.tasks.start(start())
 
+    def _sign_in(self, server: str) -> None:
+        async def show(url: str) -> None:
+            self._sign_in_url = url
+            self._explain()
+            open_in_browser(url)
+
+        async def sign_in() -> None:
+            try:
+                await self.core.tools.sign_in(server, show)
+            finally:
+                self._sign_in_url = ""
+            self._start(server)
+            self._show()
+
+        if not self._sign_in_url:
+            self.tasks.start(sign_in())
+
     def _show(self) -> None:
         items: list[Item] = [None, *self._servers, *self._allowed]
         self._choices.show(items, self._choices.index)
@@ -103,14 +128,21 @@ class ToolsDialog(Dialog[None]):
             return [BarLine([name], [Part("off", MUTED)])]
         if (listing := self._listings.get(item)) is None:
             return [BarLine([name], [Part("starting…", MUTED)])]
+        if listing.needs_sign_in:
+            return [BarLine([name], [Part("not signed in", "$text-warning")])]
         if listing.error:
             return [BarLine([name], [Part("does not work", "$text-error")])]
         return [BarLine([name], [Part(counted(len(listing.tools), "tool"), MUTED)])]
 
     def _explain(self) -> None:
         item, path = self._choices.current, self.core.home.mcp_config
-        listing = self._listings.get(item) if isinstance(item, str) and item in self._on else None
-        if problem := self._problem or (listing and listing.error):
+        listing = self._listing
+        if self._sign_in_url:
+            wait = "Sign in with your browser, and keep this open. If none opens, go to"
+            self.say(f"\n{wait}\n{self._sign_in_url}")
+        elif listing and listing.needs_sign_in:
+            self.say("\nThis server wants you to sign in. That opens your browser.")
+        elif problem := self._problem or (listing and listing.error):
             self.say(f"\n{problem}", "$text-error")
         elif listing:
             self.say("\n" + one_line(", ".join(tool.name for tool in listing.tools), 280))

@@ -1,6 +1,8 @@
 """Calls to a server that works, and to one that does not."""
 
 import asyncio
+import base64
+import io
 import json
 import os
 import signal
@@ -8,6 +10,7 @@ import sys
 
 import psutil
 import pytest
+from PIL import Image
 
 from sideroom.core.api import Sideroom
 from sideroom.core.domain import tokens
@@ -248,3 +251,38 @@ async def test_tools_of_the_same_or_an_odd_name_get_portable_ones(
     sent = offered(stub.requests[0])
     assert len(set(sent)) == 7
     assert all(len(name) <= 64 and name.isascii() and name.isidentifier() for name in sent)
+
+
+def picture(side):
+    Image.new("RGB", (side, side), "teal").save(file := io.BytesIO(), "PNG")
+    return base64.b64encode(file.getvalue()).decode()
+
+
+@every_protocol
+async def test_an_image_in_a_result_is_stored_sent_and_purged(
+    home, core, stub, room, use, provider
+):
+    use_model(home, stub, 50_000, provider, vision=True)
+    (made,) = await use("picture", text=picture(60))
+    (image,) = made["attachments"]
+    assert (image["media_type"], made.get("outcome")) == ("image/png", None)
+    assert json.dumps(stub.requests[-1]).count("iVBOR") == 2  # in the arguments, and as an image
+    assert (stored := home / "logs" / "files" / image["sha256"]).exists()
+    await core.conversations.archive(room)
+    await core.conversations.purge(room)
+    assert not stored.exists()
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (picture(1500), "Only 0 of its 1 images"),
+        (picture(60)[:80], "damaged"),
+        ("길", "cannot be shown"),
+    ],
+    ids=["too large", "damaged", "no image"],
+)
+async def test_an_image_that_cannot_be_used_is_named(home, stub, use, data, words):
+    use_model(home, stub, 8500)
+    (made,) = await use("picture", text=data)
+    assert (words in made["result"], "attachments" in made) == (True, False)

@@ -136,7 +136,7 @@ EFFECTS = {
     A.HELP: ("room", [], "never ends"),
 }
 # These need more than a scene, and have tests of their own.
-OTHERS = {A.IMPORT_COPIES, A.STOP, A.CATCH_UP, A.COPY_SELECTION, A.QUIT}
+OTHERS = {A.SIGN_IN, A.IMPORT_COPIES, A.STOP, A.CATCH_UP, A.COPY_SELECTION, A.QUIT}
 
 
 async def press_key_of(app, action):
