@@ -4,8 +4,9 @@ import pytest
 
 from sideroom.core.api import Sideroom
 from sideroom.tui.screens.conversation import call_panel
+from tests.support import web
 from tests.support.tools import calling
-from tests.support.turns import held_back, until
+from tests.support.turns import held_back, until, use_model
 from tests.support.window import window
 
 QUESTION = "Run the tool “echo” of “own”?"
@@ -56,7 +57,7 @@ async def test_once_no_and_always_and_taking_that_back(core, stub, own, room):
         assert "will not undo" not in app.text
         for key in ("ctrl+y", "ctrl+n", "f10"):
             await answer(app, key)
-        await app.sees("Done.", "4 tool uses")
+        await app.sees("Done.", "4 tool uses: echo, echo (declined)")
         assert len(own.calls) == 3
         await app.press("tab", "!", "down", "down")
         await app.sees("own/echo", "always allowed")
@@ -137,8 +138,10 @@ async def test_a_running_call_is_named_and_can_be_stopped(core, stub, own, room)
         await answer(app, "ctrl+y")
         await until(lambda: own.calls)
         await app.sees("Running “hang”")
+        await app.press("tab", "z")
+        await app.sees("hang · own", "result: …")
         await app.press("escape")
-        await app.sees("interrupted")
+        await app.sees("interrupted", "hang (outcome unknown)")
 
 
 async def test_signing_in(core, room, guarded):
@@ -148,3 +151,25 @@ async def test_signing_in(core, room, guarded):
         assert guarded.opened == []
         await app.press("f5")
         await app.sees("12 tools")
+
+
+async def test_web_search_is_switched_on_and_sources_are_links(home, core, stub, monkeypatch):
+    use_model(home, stub, 100_000, "responses")
+    stub.script(web.responses_reply())
+    async with window(core, await core.conversations.create("Room")) as app:
+        monkeypatch.setattr(app.app, "open_url", (opened := []).append)
+        await app.press("tab", "!", "enter")
+        await app.sees("[x] Web search")
+        await app.press("escape", "tab")
+        await app.say("날씨?")
+        await app.sees("Sources", "1. 서울 [날씨] <b> · weather.example", " web ─")
+        await app.click("서울 [")
+        await app.until(lambda: opened == [web.PAGE["url"]])
+
+
+async def test_the_switch_says_that_a_model_cannot_search(core, stub):
+    async with window(core, await core.conversations.create("Room")) as app:
+        await app.press("tab", "!", "enter")
+        await app.sees("not with this model", "stub has no web search")
+        await app.press("escape")
+        await app.sees(" no web search ─")

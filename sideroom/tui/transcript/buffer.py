@@ -109,7 +109,10 @@ class RowBuffer:
 
     def _live_row(self, live: LiveReply) -> Row:
         row = Row(live.id, None, "assistant", live.content, "", ordinal=self.page.last + 1)
-        uses, recalled = list(live.tool_uses), list(live.recalled)
+        uses, recalled = list(live.finished_uses), list(live.recalled)
+        if live.has_open_call:  # its logged result holds only if the reply ends here
+            uses.append(live.tool_uses[-1] | {"result": "…", "outcome": None})
+        row = replace(row, sources=list(live.sources))
         return replace(row, reasoning=live.reasoning, tool_uses=uses, recalled=recalled)
 
 

@@ -5,12 +5,13 @@ from datetime import date, datetime
 
 from rich.cells import cell_len
 
+from sideroom.core.domain.attachments import of_tool_uses
 from sideroom.core.domain.events import Json
 from sideroom.core.domain.rows import Row, relay_size
 from sideroom.core.domain.spending import Spending
 from sideroom.core.domain.text import counted, one_line
 from sideroom.tui.transcript.lines import StyledLine, StyledSpan, drawable, wrap
-from sideroom.wording import money
+from sideroom.wording import money, tools
 from sideroom.wording.rows import day_name, speaker
 
 # What a click on a span does, if it is not a link.
@@ -18,7 +19,8 @@ CHOOSE, FOLD, NOTE, FOLLOW = "choose", "fold", "note", "follow"
 FOLD_RECALLED, QUOTATION = "fold recalled", "quotation "  # the latter is followed by its index
 ATTACHMENT = "attachment "  # and so is this
 
-_HIDDEN_FIELDS = ("id", "name", "step", "offset", "extra", "attachments")  # of a tool use
+# Of a tool use: those that are not listed as they are stored.
+_HIDDEN_FIELDS = ("id", "name", "step", "offset", "extra", "server", "outcome", "attachments")
 
 ROLE_STYLES = {
     "user": "primary",
@@ -77,7 +79,7 @@ def fold(text: str, width: int, *, unfolded: bool, target: str = FOLD) -> list[S
 def fold_title(row: Row) -> str:
     parts = ["reasoning"] if row.reasoning else []
     if row.tool_uses:
-        names = ", ".join(dict.fromkeys(map(_tool_name, row.tool_uses)))
+        names = ", ".join(dict.fromkeys(map(_tool_title, row.tool_uses)))
         parts.append(f"{counted(len(row.tool_uses), 'tool use')}: {_short(names, 60)}")
     return " · ".join(parts)
 
@@ -88,7 +90,9 @@ def tool_uses(row: Row) -> str:
     for use in row.tool_uses:
         fields = (item for item in use.items() if item[0] not in _HIDDEN_FIELDS)
         described = (f"  {name}: {_plain(value)}" for name, value in fields)
-        parts.append("\n".join([_tool_name(use), *described]))
+        server = f" · {use['server']}" if "server" in use else ""
+        images = (f"  image: {each.name}" for each in of_tool_uses([use]))
+        parts.append("\n".join([_tool_title(use) + server, *described, *images]))
     return "\n\n".join(parts)
 
 
@@ -96,8 +100,9 @@ def _short(text: str, limit: int = 200) -> str:
     return drawable(one_line(text, limit))
 
 
-def _tool_name(use: Json) -> str:
-    return str(use.get("name") or "tool")
+def _tool_title(use: Json) -> str:
+    name, outcome = str(use.get("name") or "tool"), tools.outcome(use)
+    return f"{name} ({outcome})" if outcome else name
 
 
 def _plain(value: object) -> str:

@@ -11,12 +11,12 @@ from sideroom.core.domain.rows import Quotation, Row
 from sideroom.core.domain.text import counted
 from sideroom.core.domain.times import Zone, local
 from sideroom.markdown.pieces import LONGEST, Piece, Splitter, dialect_of
-from sideroom.tui.transcript import attached, labels, recalled
+from sideroom.tui.transcript import attached, labels, recalled, sources
 from sideroom.tui.transcript.layout import lay_out, lay_out_growing
 from sideroom.tui.transcript.lines import BLANK, StyledLine, StyledSpan
 
-# The parts: the dividers above, the label, the pieces of text, what was recalled if anything
-# was, and the dividers below.
+# The parts: the dividers above, the label, the pieces of text, the sources and what was recalled if
+# there are any, and the dividers below.
 ABOVE, LABEL, TEXT = 0, 1, 2
 PREVIEW_LINES = 3
 # Code that streams faster than this is coloured only at the end, so that keys are not delayed.
@@ -73,7 +73,7 @@ class RowLayout:
     @property
     def below(self) -> int:
         """The number of the last part."""
-        return self.after_text + bool(self.row.recalled)
+        return self.after_text + bool(self.row.recalled or self.row.sources)
 
     @property
     def pieces(self) -> list[Piece]:
@@ -96,9 +96,12 @@ class RowLayout:
             self.toggle_fold()
 
     def lines(self, part: int, width: int, *, detailed: bool) -> list[StyledLine]:
-        """The label, a piece of text, or what was recalled."""
+        """The label, a piece of text, or the sources and what was recalled."""
         if part == self.after_text:
-            return recalled.lines(self.row, self.quotations, self._zone, width)
+            lines = sources.lines(self.row.sources, width)
+            if self.row.recalled:
+                lines += recalled.lines(self.row, self.quotations, self._zone, width)
+            return lines
         if part != LABEL:
             piece = self.pieces[part - TEXT]
             if self._is_fast and piece.kind == "code":
