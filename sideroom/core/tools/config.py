@@ -28,7 +28,7 @@ _OTHER_SPELLINGS = {"serverurl": "url", "httpurl": "url", "transport": "type"}
 class _Written(msgspec.Struct):
     command: str = ""
     args: list[str | int | float] = []
-    env: dict[str, str | int | float | bool] = {}
+    env: dict[str, str | int | float | bool | None] = {}
     cwd: str = ""
     url: str = ""
     headers: dict[str, str] = {}
@@ -88,7 +88,7 @@ class McpConfig:
     def server(self, written: str) -> ServerConfig:
         name = self.name_of(written)
         try:
-            return _server(name, msgspec.convert(self._entries[name], _Written))
+            return _server(name, msgspec.convert(self._entries[name], _Written, strict=False))
         except (ConfigError, msgspec.ValidationError, UnicodeError) as error:
             cause = one_line(str(error)).replace("`$.", "`").removesuffix(".")
             raise ConfigError(f"{self._path}, server “{name}”: {cause}.") from None
@@ -160,10 +160,12 @@ def _server(name: str, entry: _Written) -> ServerConfig:
         return os.path.expanduser(text(value).strip())  # noqa: PTH111 (Path would drop a "./")
 
     command, args, url = path(entry.command), list(map(text, entry.args)), text(entry.url).strip()
-    env = {key: text(value) for key, value in entry.env.items()}
+    env = {key: text(value) for key, value in entry.env.items() if value is not None}
     headers = {key.strip(): text(value).strip() for key, value in entry.headers.items()}
     if bool(command) == bool(url):
         raise ConfigError("it needs either a `command` or a `url`")
+    if any("\0" in each for each in (command, entry.cwd, *args, *env, *env.values())):
+        raise ConfigError("one of its values has a NUL character in it")
     if url and not addresses.is_valid(url):
         raise ConfigError("its `url` must be an address that starts with https:// or http://")
     if not all(each.isascii() and each.isprintable() for each in (*headers, *headers.values())):

@@ -36,6 +36,6 @@ def _part(block: types.ContentBlock) -> str | bytes:
 
 def _image(encoded: str) -> bytes | None:
     with suppress(binascii.Error, ValueError):
-        if kinds.is_image(kinds.by_signature(data := base64.b64decode(encoded))):
+        if kinds.is_image(kinds.by_signature(data := base64.b64decode(encoded)) or ""):
             return data
     return None

@@ -1,19 +1,21 @@
 """The tools of one turn. Each carries its own code, so the turn treats them all alike."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import NamedTuple
 
 from sideroom.core.domain import times
-from sideroom.core.domain.errors import SideroomError, ToolServerError
+from sideroom.core.domain.errors import ModelError, SideroomError, ToolServerError
 from sideroom.core.domain.events import Json
-from sideroom.core.domain.progress import Activity, Listener, Progress
+from sideroom.core.domain.progress import Activity, Listener, OnWarning, Progress
 from sideroom.core.domain.text import one_line
 from sideroom.core.domain.tools import ServerTool
 from sideroom.core.memory import recall
 from sideroom.core.models import prompts
 from sideroom.core.models.budget import Budget
+from sideroom.core.models.providers.failures import ServerError
 from sideroom.core.models.providers.types import Tool
 from sideroom.core.storage.store import Store
 from sideroom.core.tools import definitions, results
@@ -24,6 +26,8 @@ from sideroom.core.tools.servers import McpServer, McpServers
 MAX_RECALL_RESULT = 3000  # tokens
 MAX_SERVER_RESULT = 12_000
 MAX_OFFERED = 128  # OpenAI takes no more
+
+_ABOUT_A_TOOL = re.compile(r"tool|function|schema", re.IGNORECASE)
 
 BeforeCall = Callable[[], Awaitable[None]]
 
@@ -48,6 +52,7 @@ class Toolbox:
             for tool in recall.TOOLS
         ]
         self._served: list[RunnableTool] = []
+        self._refusal: ModelError | None = None
 
     @property
     def has_servers(self) -> bool:
@@ -85,6 +90,18 @@ class Toolbox:
                 _warn(listener, cause)
             else:
                 kept, self._served, budget.tools = wanted, served, size
+
+    def drop_servers_after(self, error: ModelError) -> bool:
+        """Whether the provider may have refused a server's definitions, which are then left out."""
+        is_refusal = isinstance(error, ServerError) and error.status in (400, 422)
+        if not (self._served and is_refusal and _ABOUT_A_TOOL.search(str(error))):
+            return False
+        self._served, self._refusal = [], error
+        return True
+
+    def report(self, warn: OnWarning) -> None:
+        if self._refusal:
+            warn(SideroomError(f"This reply went without the servers' tools. {self._refusal}"))
 
     def _runnable(self, tools: list[tuple[McpServer, ServerTool]]) -> list[RunnableTool]:
         reserved = [tool.definition.name for tool in self._recall]

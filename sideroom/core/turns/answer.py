@@ -9,8 +9,16 @@ from sideroom.core.domain.errors import (
 from sideroom.core.domain.events import Effort
 from sideroom.core.domain.progress import OnWarning
 from sideroom.core.domain.text import one_line
+from sideroom.core.models import prompts
 from sideroom.core.models.caller import Caller
-from sideroom.core.models.providers.types import Finish, StreamEvent, Tool, ToolCall
+from sideroom.core.models.providers.types import (
+    Finish,
+    Message,
+    Request,
+    StreamEvent,
+    Tool,
+    ToolCall,
+)
 from sideroom.core.models.registry import ModelRegistry
 from sideroom.core.turns.recorder import Recorder
 from sideroom.core.turns.request import RequestBuilder
@@ -66,6 +74,7 @@ class Answer:
             )
         if self.calls.toolbox.has_servers and not self.budget.traits.takes_tools:
             warn(SideroomError("The model does not take tools, so it answered without them."))
+        self.calls.toolbox.report(warn)
         self._web.report(warn)
         if not self.is_whole:
             warn(SideroomError("The reply was cut off at the model's length limit."))
@@ -114,15 +123,19 @@ class Answer:
                     self._has_overflowed = True
                     await self._builder.make_room_after(refusal)
             except ModelError as error:
-                if recorder.reply != before:
+                if recorder.reply != before or not self._asks_for_less_after(error, request):
                     raise
-                if not self._web.give_up_after(error):
-                    if not (request.tools and isinstance(error, ToolsUnsupportedError)):
-                        raise
-                    budget.traits.takes_tools = False
             else:
                 budget.traits.thinks |= bool(recorder.reply.reasoning)
                 return ending
+
+    def _asks_for_less_after(self, error: ModelError, request: Request) -> bool:
+        if self._web.give_up_after(error):
+            return True
+        if request.tools and isinstance(error, ToolsUnsupportedError):
+            self.budget.traits.takes_tools = False
+            return True
+        return bool(request.tools) and self.calls.toolbox.drop_servers_after(error)
 
     async def _end_paragraph(self) -> None:
         said = self._recorder.reply.content
@@ -133,5 +146,6 @@ class Answer:
         budget, recorder = self.budget, self._recorder
         await self._end_paragraph()
         size = self._builder.request(recorder.reply, self._tools)[1]
+        size += prompts.estimate("", [Message("assistant", "", calls)])
         free = max(budget.window - budget.cost(size), 0)
         await self.calls.run_step(calls, free // (2 * len(calls)), budget.scale)

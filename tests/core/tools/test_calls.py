@@ -286,3 +286,9 @@ async def test_an_image_that_cannot_be_used_is_named(home, stub, use, data, word
     use_model(home, stub, 8500)
     (made,) = await use("picture", text=data)
     assert (words in made["result"], "attachments" in made) == (True, False)
+
+
+async def test_a_definition_that_the_provider_refuses_costs_only_the_tools(core, stub, room):
+    stub.script(Reply(status=400, error="Invalid schema for function 'echo'"))
+    assert (await core.turns.say(room, "Go", user := Agreeing())).content == "OK"
+    assert ("Invalid schema" in user.notes[0], offered(stub.requests[-1])) == (True, [])

@@ -30,6 +30,7 @@ def read(tmp_path, text):
         CLEAN.replace('"time": {', '"off": {"disabled": true}, "time": {'),
         CLEAN.replace("uvx", "${NOT_SET_HERE:-uvx}"),
         CLEAN.replace('"uvx"', '"uvx", "timeout": 60000'),
+        CLEAN.replace('"uvx"', '"uvx", "timeout": "60", "env": {"UNSET": null}'),
     ],
 )
 def test_other_spellings_give_the_same_server(tmp_path, text):
@@ -52,6 +53,7 @@ def test_other_spellings_give_the_same_server(tmp_path, text):
         (CLEAN.replace('"command": "uvx",', ""), "either a `command` or a `url`"),
         (CLEAN.replace('"command": "uvx"', '"url": "localhost:80"'), "starts with https://"),
         (CLEAN.replace('"uvx"', '"uvx", "timeout": 0'), "`timeout` must be above 0"),
+        (CLEAN.replace("uvx", "uvx\\u0000"), "NUL character"),
         ("", "It has none yet"),
     ],
 )
