@@ -20,24 +20,30 @@ EVERYTHING = str(INSTALLED / "node_modules/.bin/mcp-server-everything")
 SUM = "get-sum", {"a": 19, "b": 23}
 
 
-def result_of(stub, name, arguments):
+def use_of(stub, name, arguments):
     assert f"real/{name}" in sideroom("tools").stdout
     sideroom("new", "Room")
     sideroom("set", "Room", "--tools", "real")
     stub.script(Reply(calls=[(name, arguments)]), "Done.")
     ran = sideroom("say", "Room", "Go", "--allow", name, "--json")
     assert (ran.returncode, ran.stderr) == (0, "")
-    return json.loads(ran.stdout)["tool_uses"][0]["result"]
+    return json.loads(ran.stdout)["tool_uses"][0]
 
 
 def test_the_time_server(stub, own):
     own.name(real={"command": TIME})
-    assert "+09:00" in result_of(stub, "get_current_time", {"timezone": "Asia/Seoul"})
+    assert "+09:00" in use_of(stub, "get_current_time", {"timezone": "Asia/Seoul"})["result"]
 
 
 def test_the_everything_server(stub, own):
     own.name(real={"command": EVERYTHING})
-    assert "42" in result_of(stub, *SUM)
+    assert "42" in use_of(stub, *SUM)["result"]
+
+
+def test_an_image_from_the_everything_server(stub, own):
+    own.name(real={"command": EVERYTHING})
+    (image,) = use_of(stub, "get-tiny-image", {})["attachments"]
+    assert image["media_type"] == "image/png"
 
 
 @pytest.mark.parametrize(("mode", "path"), [("streamableHttp", "mcp"), ("sse", "sse")])
@@ -55,6 +61,6 @@ async def test_the_everything_server_over_http(tmp_path, stub, own, mode, path):
         try:
             await until(lambda: f"port {port}" in log.read_text())
             own.name(real={"type": mode, "url": f"http://127.0.0.1:{port}/{path}"})
-            assert "42" in result_of(stub, *SUM)
+            assert "42" in use_of(stub, *SUM)["result"]
         finally:
             server.kill()
