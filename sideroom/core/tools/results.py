@@ -34,7 +34,7 @@ class ToolResult(NamedTuple):
                 allowance -= size
                 attachments.append(image)
         if len(attachments) < len(self.images):
-            notes.append(f"[Only {len(attachments)} of its {len(self.images)} images are kept.]")
+            notes.append(f"[Images kept: {len(attachments)} of {len(self.images)}.]")
         text = "\n".join(filter(None, [self._cut(allowance), *notes]))
         return ToolResult(text, self.outcome, attachments=attachments)
 

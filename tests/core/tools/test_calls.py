@@ -276,7 +276,7 @@ async def test_an_image_in_a_result_is_stored_sent_and_purged(
 @pytest.mark.parametrize(
     ("data", "words"),
     [
-        (picture(1500), "Only 0 of its 1 images"),
+        (picture(1500), "Images kept: 0 of 1"),
         (picture(60)[:80], "damaged"),
         ("길", "cannot be shown"),
     ],
@@ -292,3 +292,10 @@ async def test_a_definition_that_the_provider_refuses_costs_only_the_tools(core,
     stub.script(Reply(status=400, error="Invalid schema for function 'echo'"))
     assert (await core.turns.say(room, "Go", user := Agreeing())).content == "OK"
     assert ("Invalid schema" in user.notes[0], offered(stub.requests[-1])) == (True, [])
+
+
+async def test_a_png_whose_metadata_is_damaged_is_kept_without_it(use):
+    sound = base64.b64decode(picture(60))
+    damaged = sound[:33] + b"\0\0\0\3tEXta\0b" + b"\0" * 4 + sound[33:]
+    (made,) = await use("picture", text=base64.b64encode(damaged).decode())
+    assert made["attachments"][0]["size"] == len(sound)
