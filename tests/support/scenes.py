@@ -112,7 +112,7 @@ SCENES = {
     "off_air": ("busy", ["tab", "o", "y"], "landed."),
     "relay_row": ("branch", ["tab", "r"], "Relay and discard"),
     "themes": ("room", ["tab", ","], "sideroom-light"),
-    "tools": ("room", ["tab", "!", "down", "enter"], "12 tools"),
+    "tools": ("room", ["tab", "&", "down", "enter"], "12 tools"),
     "call_question": ("branch", [*"몇 시야?", "enter"], "more below"),
     "usage": ("room", ["tab", "$"], "Today"),
     "effort": ("room", ["tab", "f"], "in use"),

@@ -30,7 +30,7 @@ async def answer(app, key):
 async def test_a_server_is_switched_on_and_a_broken_one_says_why(core, stub, own):
     own.name(own=own.entry(), bad={"command": "no-such-program"})
     async with window(core, room := await core.conversations.create("Room")) as app:
-        await app.press("tab", "!", "down")
+        await app.press("tab", "&", "down")
         await app.sees("[ ] own", "Servers are named in")
         assert own.starts == []
         await app.press("enter", "down", "enter")
@@ -43,7 +43,7 @@ async def test_a_server_is_switched_on_and_a_broken_one_says_why(core, stub, own
 async def test_a_server_can_be_switched_off_while_the_file_is_broken(home, core, room):
     (home / "mcp.json").write_text("{")
     async with window(core, room) as app:
-        await app.press("tab", "!", "down")
+        await app.press("tab", "&", "down")
         await app.sees("not valid JSON")
         await app.press("enter")
         await app.sees("[ ] own")
@@ -59,7 +59,7 @@ async def test_once_no_and_always_and_taking_that_back(core, stub, own, room):
             await answer(app, key)
         await app.sees("Done.", "4 tool uses: echo, echo (declined)")
         assert len(own.calls) == 3
-        await app.press("tab", "!", "down", "down")
+        await app.press("tab", "&", "down", "down")
         await app.sees("own/echo", "always allowed")
         await app.press("enter", "escape", "tab", *"Again", "enter")
         await app.sees(QUESTION)
@@ -146,7 +146,7 @@ async def test_a_running_call_is_named_and_can_be_stopped(core, stub, own, room)
 
 async def test_signing_in(core, room, guarded):
     async with window(core, room) as app:
-        await app.press("tab", "!", "down")
+        await app.press("tab", "&", "down")
         await app.sees("not signed in", "f5 Sign in")
         assert guarded.opened == []
         await app.press("f5")
@@ -158,7 +158,7 @@ async def test_web_search_is_switched_on_and_sources_are_links(home, core, stub,
     stub.script(web.responses_reply())
     async with window(core, await core.conversations.create("Room")) as app:
         monkeypatch.setattr(app.app, "open_url", (opened := []).append)
-        await app.press("tab", "!", "enter")
+        await app.press("tab", "&", "enter")
         await app.sees("[x] Web search")
         await app.press("escape", "tab")
         await app.say("날씨?")
@@ -169,7 +169,7 @@ async def test_web_search_is_switched_on_and_sources_are_links(home, core, stub,
 
 async def test_the_switch_says_that_a_model_cannot_search(core, stub):
     async with window(core, await core.conversations.create("Room")) as app:
-        await app.press("tab", "!", "enter")
+        await app.press("tab", "&", "enter")
         await app.sees("not with this model", "stub has no web search")
         await app.press("escape")
         await app.sees(" no web search ─")

@@ -121,7 +121,7 @@ class Action(Enum):
     ERASE = Spec(Topic.CONVERSATION, "delete", "Erase the selection or the message, for good")
     ERASE_TEXT = Spec(Topic.CONVERSATION, "!", "Erase a text everywhere, for good")
 
-    TOOLS = Spec(Topic.TOOLS, "!", "Switch tools or web search on or off")
+    TOOLS = Spec(Topic.TOOLS, "&", "Switch tools or web search on or off")
     SIGN_IN = Spec(Topic.TOOLS, "f5", "Sign in to this server", "Sign in")
     ALLOW_ONCE = Spec(Topic.TOOLS, "ctrl+y", "Run the tool call, once")
     ALLOW_ALWAYS = Spec(Topic.TOOLS, "f10", "Always run this tool here")

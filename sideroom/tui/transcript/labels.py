@@ -5,7 +5,6 @@ from datetime import date, datetime
 
 from rich.cells import cell_len
 
-from sideroom.core.domain.attachments import of_tool_uses
 from sideroom.core.domain.events import Json
 from sideroom.core.domain.rows import Row, relay_size
 from sideroom.core.domain.spending import Spending
@@ -91,8 +90,7 @@ def tool_uses(row: Row) -> str:
         fields = (item for item in use.items() if item[0] not in _HIDDEN_FIELDS)
         described = (f"  {name}: {_plain(value)}" for name, value in fields)
         server = f" · {use['server']}" if "server" in use else ""
-        images = (f"  image: {each.name}" for each in of_tool_uses([use]))
-        parts.append("\n".join([_tool_title(use) + server, *described, *images]))
+        parts.append("\n".join([_tool_title(use) + server, *described]))
     return "\n\n".join(parts)
 
 
