@@ -37,8 +37,8 @@ def _part(block: types.ContentBlock) -> str | bytes:
 
 def _image(encoded: str) -> bytes | None:
     with suppress(binascii.Error, ValueError):
-        kind = kinds.by_signature(data := base64.b64decode(encoded)) or ""
-        if kinds.is_image(kind):
+        kind = kinds.by_signature(data := base64.b64decode(encoded))
+        if kind in kinds.IMAGES:
             return _without_damaged_metadata(data) if kind == kinds.PNG else data
     return None
 
