@@ -50,9 +50,9 @@ OPERATIONS = {
 COMMAND = """
 import os, sys, filelock
 from sideroom.cli.main import main
-from sideroom.core import api
+from importlib import import_module
 marks, (section, name) = int(sys.argv.pop(1)), sys.argv.pop(1).split(".")
-section = getattr(api, section)
+section = getattr(import_module(f"sideroom.core.api.{section.lower()}"), section)
 if name == "import_file":
     import sideroom.core.importers.importing
 if name == "erase":

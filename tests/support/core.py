@@ -19,6 +19,7 @@ from sideroom.wording.exports import ExportLabels
 from tests.support.rows import import_rows, texts
 from tests.support.stub_server import Reply
 
+SECTIONS = tuple(Sideroom.__annotations__)
 EVERY_STATE = ACTIVE + PUT_AWAY
 IN_MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None  # where fsync is free
 NEVER = threading.Event()
@@ -54,7 +55,7 @@ class SyncCore:
 
     def __getattr__(self, name):
         section, name = RENAMED.get(name, (None, name))
-        sections = [getattr(self.core, section)] if section else vars(self.core).values()
+        sections = [getattr(self.core, each) for each in ([section] if section else SECTIONS)]
         (call,) = [getattr(each, name) for each in sections if hasattr(each, name)]
         return lambda *args, **kwargs: self.run(call(*args, **kwargs))
 

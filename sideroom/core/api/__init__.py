@@ -1,31 +1,35 @@
 """The way into the core. With `domain`, it is all that a front end imports.
 
-Each section imports its heavier modules inside the call that needs them, to keep start-up short.
+To keep start-up short, a section is imported when it is first used, and its heavier modules inside
+the call that needs them.
 """
 
+from importlib import import_module
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from sideroom.core.api.attachments import Attachments
-from sideroom.core.api.bookmarks import Bookmarks
-from sideroom.core.api.branches import Branches
-from sideroom.core.api.conversations import Conversations
-from sideroom.core.api.drafts import Drafts
-from sideroom.core.api.erasing import Erasing
-from sideroom.core.api.files import Files
-from sideroom.core.api.memory import Memory
-from sideroom.core.api.models import Models
-from sideroom.core.api.pins import Pins
-from sideroom.core.api.rooms import Rooms
-from sideroom.core.api.rows import Rows
 from sideroom.core.api.services import Services
-from sideroom.core.api.settings import Settings
-from sideroom.core.api.tools import Tools
-from sideroom.core.api.tries import Tries
-from sideroom.core.api.turns import Turns
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.progress import OnProgress, OnWarning
 from sideroom.core.storage.home import Home
+
+if TYPE_CHECKING:
+    from sideroom.core.api.attachments import Attachments
+    from sideroom.core.api.bookmarks import Bookmarks
+    from sideroom.core.api.branches import Branches
+    from sideroom.core.api.conversations import Conversations
+    from sideroom.core.api.drafts import Drafts
+    from sideroom.core.api.erasing import Erasing
+    from sideroom.core.api.files import Files
+    from sideroom.core.api.memory import Memory
+    from sideroom.core.api.models import Models
+    from sideroom.core.api.pins import Pins
+    from sideroom.core.api.rooms import Rooms
+    from sideroom.core.api.rows import Rows
+    from sideroom.core.api.settings import Settings
+    from sideroom.core.api.tools import Tools
+    from sideroom.core.api.tries import Tries
+    from sideroom.core.api.turns import Turns
 
 
 class Sideroom:
@@ -35,27 +39,37 @@ class Sideroom:
     while it waits for a lock.
     """
 
+    attachments: "Attachments"
+    bookmarks: "Bookmarks"
+    branches: "Branches"
+    conversations: "Conversations"
+    drafts: "Drafts"
+    erasing: "Erasing"
+    files: "Files"
+    memory: "Memory"
+    models: "Models"
+    pins: "Pins"
+    rooms: "Rooms"
+    rows: "Rows"
+    settings: "Settings"
+    tools: "Tools"
+    tries: "Tries"
+    turns: "Turns"
+
     def __init__(self, folder: Path | None = None) -> None:
         self.home = Home.locate(folder)
         self._services = services = Services(self.home)
         self._warnings: list[SideroomError] = []
         services.store.on_warning = self._warnings.append
-        self.attachments = Attachments(services)
-        self.bookmarks = Bookmarks(services)
-        self.branches = Branches(services)
-        self.conversations = Conversations(services)
-        self.drafts = Drafts(services)
-        self.erasing = Erasing(services)
-        self.files = Files(services)
-        self.memory = Memory(services)
-        self.models = Models(services)
-        self.pins = Pins(services)
-        self.rooms = Rooms(services)
-        self.rows = Rows(services)
-        self.settings = Settings(services)
-        self.tools = Tools(services)
-        self.tries = Tries(services)
-        self.turns = Turns(services)
+
+    if not TYPE_CHECKING:  # or mypy would accept any name
+
+        def __getattr__(self, name):
+            if name not in Sideroom.__annotations__:
+                raise AttributeError(name)
+            section = getattr(import_module(f"{__name__}.{name}"), name.title())(self._services)
+            setattr(self, name, section)
+            return section
 
     async def __aenter__(self) -> Self:
         return self

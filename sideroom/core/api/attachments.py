@@ -21,6 +21,7 @@ class Attachments(ApiSection):
         return await reading.from_address(self._store, source)
 
     async def from_bytes(self, name: str, data: bytes) -> Attachment:
+        """The same for a file that has no path, such as an image from the clipboard."""
         from sideroom.core.attachments import reading
 
         return await reading.from_bytes(self._store, name, data)

@@ -13,6 +13,9 @@ from sideroom.core.domain.spending import Spending
 
 _NEEDED_SOON = (
     "filelock",
+    "sideroom.core.api.branches",
+    "sideroom.core.api.memory",
+    "sideroom.core.api.turns",
     "sideroom.core.turns.turn",
     "sideroom.core.memory.retrieval",
     "sideroom.core.search.literal",

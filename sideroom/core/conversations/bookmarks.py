@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import msgspec
 
-from sideroom.core.conversations import lifecycle, sample
+from sideroom.core.conversations import lifecycle
 from sideroom.core.domain.conversations import SampleRoom
 from sideroom.core.domain.drafts import Bookmark
 from sideroom.core.storage import files, queries
@@ -53,6 +53,8 @@ def where_left(store: Store, script: SampleRoom | None) -> str:
         if found := queries.newest_active(catalog, _last_opened(store)):
             return found
     if script and not (store.home.desk.exists() or any(store.home.logs.iterdir())):
+        from sideroom.core.conversations import sample
+
         return sample.create(store, script)
     return lifecycle.create(store, None)  # so that there is always somewhere to write
 

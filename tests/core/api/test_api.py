@@ -2,11 +2,11 @@
 
 import inspect
 
-from sideroom.core.api.services import ApiSection
+from tests.support.core import SECTIONS
 
 
 async def test_every_public_call_says_what_it_does(core):
-    sections = [type(each) for each in vars(core).values() if isinstance(each, ApiSection)]
+    sections = [type(getattr(core, each)) for each in SECTIONS]
     calls = {
         f"{kind.__name__}.{name}": member
         for kind in (type(core), *sections)

@@ -1,7 +1,6 @@
 """A transcript that keeps up with one conversation. A screen can hold several."""
 
 from contextlib import ExitStack
-from functools import partial
 
 from sideroom.tui.state import views
 from sideroom.tui.state.session import ConversationSession
@@ -31,7 +30,7 @@ class SessionTranscript(PreviewingTranscript):
 
     def connect(self, session: ConversationSession, view: LoadedView) -> None:
         self.disconnect()
-        self.read_preview = session.core.attachments.preview
+        self.read_preview = lambda image: session.core.attachments.preview(image)
         is_summary = view.mode is ViewMode.SUMMARY
         self.show(
             views.fetcher(session.core, session.id, view.page),
@@ -41,7 +40,7 @@ class SessionTranscript(PreviewingTranscript):
             cursor=view.cursor,
             found=view.found,
             fold_summaries=not is_summary,
-            quote=partial(session.core.memory.recalled, session.id),
+            quote=lambda reply: session.core.memory.recalled(session.id, reply),
             end_key="" if is_summary else self._key_to_end,
         )
         if is_summary:
