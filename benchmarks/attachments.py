@@ -6,6 +6,7 @@ python -m benchmarks.attachments
 import base64
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -37,7 +38,7 @@ def write_room(path, with_images):
     def rows(number):
         image = Image.effect_noise((8, 6), 80).resize((640, 480)).convert("RGB")
         data = [base64.b64encode(saved(image, "JPEG")).decode()] if with_images else []
-        yield {"role": "user", "content": f"Look at {number}", "images": data}
+        yield {"role": "user", "content": f"Look at {path.stem} {number}", "images": data}
         yield {"role": "assistant", "content": f"I see {number}."}
 
     path.write_text(json.dumps([row for number in range(IMAGES) for row in rows(number)]))
@@ -79,6 +80,7 @@ def paging(folder, env):
         print(f"{room}: import {perf_counter() - began:.1f} s")
     launches, pages = {"text": [], "images": []}, {"text": [], "images": []}
     for room in [*launches] * ROUNDS:
+        shutil.rmtree(folder / "desk", ignore_errors=True)  # or it opens where it was left
         with opened(room, env) as app:
             newest = Showing(f"I see {IMAGES - 1}.")
             launches[room].append(app.seconds_until(newest, app.started_at))

@@ -195,12 +195,17 @@ async def test_a_reading_can_be_stopped(core, room, shot, slow_reading):
         assert ("Reading" in app.text, names(app)) == (False, [])
 
 
-async def test_a_refusal_keeps_the_draft_and_sends_nothing(core, home, stub, room, shot):
+async def test_a_refusal_keeps_the_draft_and_sends_nothing(
+    core, home, stub, room, shot, slow_reading
+):
     use_model(home, stub, 2000)
-    (book := shot.with_name("book.txt")).write_text("word " * 5000)
+    shot.with_name("wall.png").write_bytes(picture(size=(1500, 1500)))
     async with window(core, room) as app:
-        await app.type("Read this @book.t", "enter", "enter")
-        await app.sees(f"“{book.name}” is too large for the window")
+        await app.type("Read this @wall.p", "enter")
+        await app.begin("enter")
+        slow_reading.set()
+        await app.sees("“wall.png” is too large for the window")
+        await app.rests()
         assert (app.draft, names(app), stub.requests) == ("Read this ", [], [])
 
 

@@ -9,6 +9,7 @@ from sideroom.core.domain.errors import ImagesLeftOutError
 from sideroom.core.domain.progress import OnWarning
 from sideroom.core.domain.text import one_line
 from sideroom.core.models.budget import Budget
+from sideroom.core.models.providers import history
 from sideroom.core.models.providers.failures import ImagesUnsupportedError, ServerError
 from sideroom.core.models.providers.types import ImagePart, Message, Request, StreamEvent
 from sideroom.core.models.registry import ModelRegistry
@@ -17,6 +18,7 @@ from sideroom.core.storage.home import Home
 NOT_SHOWN = "[You cannot see the images of: {}. Do not guess what they show; say so if it matters.]"
 
 _BAD_REQUEST = (400, 415, 422)
+_CRASHED = 500
 
 Events = AsyncGenerator[StreamEvent, None]
 
@@ -33,7 +35,7 @@ async def stream(
     So no image can make every later request fail. The user is told of each that is left out.
     """
     name, traits = budget.model.name, budget.traits
-    turn = _turn_begins(request.messages)
+    turn = history.turn_start(request.messages) - 1  # the user's last message
     blind = f"{name} cannot see images."
     if await models.sees(budget.model):
         sent, cause = await _loaded(models.home, request), "Their files are missing or damaged."
@@ -46,11 +48,13 @@ async def stream(
             break
         except ServerError as error:
             is_blind = isinstance(error, ImagesUnsupportedError)
+            has_earlier = not is_blind and bool(images_in(sent.messages[:turn]))
             is_suspect = error.status in _BAD_REQUEST or "image" in str(error).lower()
+            # An image can crash a local server. This turn's are kept, since it may be chance.
+            is_suspect |= has_earlier and error.status == _CRASHED
             if not (images_in(sent.messages) and (is_blind or is_suspect)):
                 raise
             traits.refused_images |= is_blind
-            has_earlier = not is_blind and images_in(sent.messages[:turn])
             sent = _without_images(sent, turn if has_earlier else None)
             cause = blind if is_blind else str(error)
     async with aclosing(events):
@@ -63,14 +67,6 @@ async def stream(
         yield first
         async for event in events:
             yield event
-
-
-def _turn_begins(messages: Sequence[Message]) -> int:
-    """The place of the first message after the last whole reply."""
-    replies = (
-        at for at, each in enumerate(messages) if each.role == "assistant" and not each.calls
-    )
-    return max(replies, default=-1) + 1
 
 
 def images_in(messages: Sequence[Message]) -> list[ImagePart]:

@@ -120,6 +120,15 @@ def test_an_image_that_a_server_refuses_costs_only_itself(app, stub):
         send(app, room)
 
 
+def test_an_image_that_crashes_a_server_fails_only_its_own_turn(app, stub):
+    crash = Reply(status=500, error="The runner has stopped")
+    stub.responder = lambda body: crash if 1 in shades(body) else "OK"
+    room = app.create("Room")
+    with pytest.raises(ModelError, match="has stopped"):
+        send(app, room, bad=shade(1))
+    assert "(bad)" in send(app, room, "Go on")[0]
+
+
 def test_a_missing_file_costs_only_its_image(app, home, stub):
     room = app.create("Room")
     send(app, room, shot=shade(1))
