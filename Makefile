@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint wheel test-model test-mcp snapshots bench soak fuzz constraints
+.PHONY: run test lint wheel test-model test-mcp snapshots messages bench soak fuzz constraints
 
 run: .venv/.app
 	$(BIN)/sideroom
@@ -37,6 +37,10 @@ test-mcp: .venv/.test .venv/mcp/.installed
 
 snapshots: .venv/.test
 	$(BIN)/pytest -q tests/test_snapshots.py --snapshot-update
+
+# Brings the translations up to date with the source. NEW=fr also starts one for French.
+messages: .venv/.test
+	$(BIN)/python -m tests.messages $(NEW)
 
 bench: .venv/.test
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -124,7 +124,7 @@ class Soak:
         self.server = OwnServer(home)
         cleared = ("_API_KEY", "_BASE_URL", "_PROXY")
         self.env = {k: v for k, v in os.environ.items() if not k.upper().endswith(cleared)}
-        self.env |= {"SIDEROOM_HOME": str(home), "OLLAMA_HOST": url}
+        self.env |= {"SIDEROOM_HOME": str(home), "OLLAMA_HOST": url, "LANGUAGE": "en"}
         self.lock = threading.Lock()
         self.under_way, self.otherwise = Counter(), Counter()
         self.seconds = dict.fromkeys(OPERATIONS, 0.02) | {"streaming": WORDS * 0.008}

@@ -56,6 +56,8 @@ def main_job(sideroom, home):
         assert "Go south." in run("export", room, "--format", "html")
         run("export", room, "--segment", "record", "-o", "room.jsonl")
         assert json.loads(run("import", "room.jsonl", "--json"))["relays"] == 2
+        options["env"]["LANG"] = "ko_KR.UTF-8"
+        assert "메시지" in run("list")
 
 
 if __name__ == "__main__":

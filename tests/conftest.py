@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from sideroom.core.api import Sideroom
 from sideroom.core.domain import times
+from sideroom.wording import languages
 from tests.support.core import SyncCore
 from tests.support.oauth import behind_a_sign_in, browse
 from tests.support.stub_server import StubServer
@@ -46,6 +47,13 @@ def home(tmp_path, monkeypatch, refusing_url):
     monkeypatch.setenv("OLLAMA_HOST", refusing_url)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def english(monkeypatch):
+    """Whatever the locale of whoever runs the tests, and whatever an earlier test chose."""
+    monkeypatch.setenv("LANGUAGE", "en")
+    languages.use("en")
 
 
 @pytest.fixture(autouse=True)

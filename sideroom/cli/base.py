@@ -8,6 +8,7 @@ from sideroom.core.api import Sideroom
 from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.text import MAX_ROW_BYTES
+from sideroom.wording.translation import tr
 
 
 def read_text(argument: str) -> str:
@@ -15,11 +16,15 @@ def read_text(argument: str) -> str:
         return argument
     data = sys.stdin.buffer.read(MAX_ROW_BYTES + 1)
     if len(data) > MAX_ROW_BYTES:
-        raise SideroomError(f"Standard input is over the limit of {MAX_ROW_BYTES >> 20} MB.")
+        raise SideroomError(
+            tr("Standard input is over the limit of {limit} MB.", limit=MAX_ROW_BYTES >> 20)
+        )
     try:
         return data.decode("utf-8-sig", "surrogatepass").replace("\r\n", "\n").removesuffix("\n")
     except UnicodeDecodeError as error:
-        raise SideroomError(f"Standard input is not UTF-8 text (byte {error.start}).") from None
+        raise SideroomError(
+            tr("Standard input is not UTF-8 text (byte {start}).", start=error.start)
+        ) from None
 
 
 class CommandGroup:

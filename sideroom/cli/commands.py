@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Awaitable
 from datetime import date
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from sideroom.cli import formatting
 from sideroom.cli.base import read_text
@@ -23,13 +23,17 @@ from sideroom.core.domain.attachments import joined
 from sideroom.core.domain.conversations import ACTIVE, PUT_AWAY, nested
 from sideroom.core.domain.errors import FileExistsRefusalError, SideroomError
 from sideroom.core.domain.exports import Exported, ToFile, Write, format_for
+from sideroom.core.domain.phrases import cause_of
 from sideroom.core.domain.rows import LiveReply, Row
-from sideroom.core.domain.text import counted, one_line
-from sideroom.wording import money
-from sideroom.wording.exports import ExportLabels
+from sideroom.core.domain.text import one_line
+from sideroom.wording import amounts, money
+from sideroom.wording.exports import ExportLabels, transfer
 from sideroom.wording.imports import import_counts, import_errors
 from sideroom.wording.rows import recalled_count, segment_name
 from sideroom.wording.tools import source_list
+from sideroom.wording.translation import in_english, tr
+
+_Done = Literal["made", "changed", "discarded", "archived", "restored"]
 
 # Their output is their whole job. Any other command has stored something by the time it prints.
 _ONLY_PRINT = (
@@ -53,10 +57,13 @@ _ONLY_PRINT = (
 async def dispatch(options: Namespace, output: Output) -> None:
     await _run(options, output)
     if output.failure and not isinstance(output.failure, BrokenPipeError):
-        cause = output.failure.strerror
+        cause = cause_of(output.failure)
         if options.command in _ONLY_PRINT or (options.command == "summary" and not options.correct):
-            raise SideroomError(f"Cannot write the output: {cause}.")
-        output.tell(f"sideroom: That is done, but its output could not be written: {cause}.")
+            raise SideroomError(tr("Cannot write the output: {cause}.", cause=cause))
+        output.tell(
+            "sideroom: "
+            + tr("That is done, but its output could not be written: {cause}.", cause=cause)
+        )
 
 
 async def _run(options: Namespace, output: Output) -> None:
@@ -88,16 +95,24 @@ class Commands(
     TrashCommands,
     TryCommands,
 ):
-    async def _done(self, conversation: str, did: str) -> None:
+    async def _done(self, conversation: str, did: _Done) -> None:
         found = await self.core.conversations.describe(conversation)
-        self.output.result(found.to_json(), f"{did} “{one_line(found.title)}” ({found.id}).")
+        title = one_line(found.title)
+        texts = {
+            "made": tr("Made “{title}” ({id}).", title=title, id=found.id),
+            "changed": tr("Changed “{title}” ({id}).", title=title, id=found.id),
+            "discarded": tr("Discarded “{title}” ({id}).", title=title, id=found.id),
+            "archived": tr("Archived “{title}” ({id}).", title=title, id=found.id),
+            "restored": tr("Restored “{title}” ({id}).", title=title, id=found.id),
+        }
+        self.output.result(found.to_json(), texts[did])
 
     async def run_open(self) -> None:
         at = getattr(self.options, "at", None)
         if at is not None:
             await self.core.rows.get(self.id, at)
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
-            raise SideroomError("The app needs a terminal. For scripts, see `sideroom --help`.")
+            raise SideroomError(tr("The app needs a terminal. For scripts, see `sideroom --help`."))
         from sideroom.tui.launch import launch
 
         await launch(self.core, self.id or None, at, self.output.clear_bar)
@@ -117,9 +132,9 @@ class Commands(
         elif tree:
             self.output.results([], [formatting.listed(*each, self.zone) for each in tree])
         elif self.options.discarded:
-            self.output.tell("The trash and the archive are empty.")
+            self.output.tell(tr("The trash and the archive are empty."))
         else:
-            self.output.tell("No conversations yet. Make one with `sideroom new TITLE`.")
+            self.output.tell(tr("No conversations yet. Make one with `sideroom new TITLE`."))
 
     async def run_show(self) -> None:
         found = await self.core.conversations.describe(self.id)
@@ -135,7 +150,7 @@ class Commands(
             options.model,
             like=self.id or None,
         )
-        await self._done(made, "Made")
+        await self._done(made, "made")
 
     async def run_set(self) -> None:
         options = self.options
@@ -151,8 +166,10 @@ class Commands(
         }
         if given == {None} and not options.room:
             raise SideroomError(
-                "Say what to set: --title, --model, --effort, --system, --recall, --tools, "
-                "--web or --room."
+                tr(
+                    "Say what to set: --title, --model, --effort, --system, --recall, --tools, "
+                    "--web or --room."
+                )
             )
         servers = self.core.tools.checked((options.tools or "").split(","))
         await self.core.conversations.change(
@@ -164,7 +181,7 @@ class Commands(
             await self.core.tools.switch(self.id, servers)
         if options.web:
             await self.set_web(is_on=options.web == "on")
-        await self._done(self.id, "Changed")
+        await self._done(self.id, "changed")
 
     async def _turn(self, turn: Awaitable[Row]) -> None:
         self.output.allowed_tools = self.options.allow
@@ -176,16 +193,26 @@ class Commands(
             [reply.to_json()], ["", source_list(reply.sources)] * bool(reply.sources)
         )
         if reply.recalled and sys.stderr.isatty():
-            self.output.tell(f"({recalled_count(reply)}: see `sideroom recalled {self.id}`.)")
+            self.output.tell(
+                tr(
+                    "({recalled}: see `sideroom recalled {id}`.)",
+                    recalled=recalled_count(reply),
+                    id=self.id,
+                )
+            )
         try:
             await self.core.memory.compact_if_crowded(self.id, self.output)
         except SideroomError as error:
-            self.output.tell(f"The reply is kept, but compacting ahead of need failed. {error}")
+            self.output.tell(
+                tr("The reply is kept, but compacting ahead of need failed. {error}", error=error)
+            )
 
     async def _move_to(self, conversation: str) -> None:
         if conversation != self.id:
             self.id = conversation
-            self.output.tell(f"That is an earlier message, so this is a branch: {self.id}")
+            self.output.tell(
+                tr("That is an earlier message, so this is a branch: {id}", id=self.id)
+            )
 
     async def run_say(self) -> None:
         said = await self.message()
@@ -212,27 +239,27 @@ class Commands(
     async def run_branch(self) -> None:
         at, private, title = self.options.at, self.options.private, self.options.title
         await self._done(
-            await self.core.branches.create(self.id, at, private=private, title=title), "Made"
+            await self.core.branches.create(self.id, at, private=private, title=title), "made"
         )
 
     async def run_discard(self) -> None:
         await self.core.conversations.discard(self.id)
-        await self._done(self.id, "Discarded")
+        await self._done(self.id, "discarded")
 
     async def run_archive(self) -> None:
         await self.core.conversations.archive(self.id)
-        await self._done(self.id, "Archived")
+        await self._done(self.id, "archived")
 
     async def run_restore(self) -> None:
         await self.core.conversations.restore(self.id)
-        await self._done(self.id, "Restored")
+        await self._done(self.id, "restored")
 
     async def run_follow(self) -> None:
         output = self.output
         async for news in self.core.rows.follow(self.id):
             if isinstance(news, LiveReply):
                 if news.content and not output.as_json and not output.streamed_of(news.id):
-                    output.text("── Assistant")
+                    output.text("── " + tr("Assistant"))
                 output.live(news)
             elif output.streamed_of(news.id):
                 output.live(LiveReply(news.id, news.content + "\n"))
@@ -246,23 +273,30 @@ class Commands(
         models, month = self.core.models, self.options.month
         if month:
             day = None if month is True else date(month[0], month[1], 1)
-            spent, when = await models.spent_in_month(day, self.id or None), "in that month"
+            spent, if_none = (
+                await models.spent_in_month(day, self.id or None),
+                tr("No tokens used in that month."),
+            )
         elif self.id:
-            spent, when = await models.spent_in(self.id), "in that conversation"
+            spent, if_none = (
+                await models.spent_in(self.id),
+                tr("No tokens used in that conversation."),
+            )
         else:
-            spent, when = await models.spent_today(), "today"
+            spent, if_none = await models.spent_today(), tr("No tokens used today.")
         self.output.results(
             [{"model": model, **each.to_json()} for model, each in spent.items()],
-            money.by_model(spent) or [f"No tokens used {when}."],
+            money.by_model(spent) or [if_none],
         )
 
     async def run_segments(self) -> None:
         found = await self.core.rows.segments(self.id)
-        lines = [f"{each.key:<14} {counted(each.rows, 'message')}" for each in found]
-        objects = [
-            {"key": each.key, "name": segment_name(each.fixed_key), "rows": each.rows}
-            for each in found
-        ]
+        lines = [f"{each.key:<14} {amounts.messages(each.rows)}" for each in found]
+        with in_english():
+            objects = [
+                {"key": each.key, "name": segment_name(each.fixed_key), "rows": each.rows}
+                for each in found
+            ]
         self.output.results(objects, lines)
 
     async def _write_out(self, take: Any, which: str | None) -> None:
@@ -273,21 +307,35 @@ class Commands(
         if path and str(path) != "-":
             to = ToFile(path, self.options.force)
         try:
-            done: Exported = await take(self.id, which, form, to, ExportLabels())
+            done: Exported = await take(self.id, which, form, to)
         except FileExistsRefusalError as error:
-            raise SideroomError(f"{error} Add --force to replace it.") from None
+            raise SideroomError(tr("{error} Add --force to replace it.", error=error)) from None
         if isinstance(to, ToFile):
-            what = f"{segment_name(done.segment)}, {counted(done.rows, 'message')}"
-            self.output.tell(f"Wrote {done.path} as {form}: {what}.")
+            segment = segment_name(done.segment)
+            self.output.tell(
+                tr(
+                    "Wrote {path} as {form}: {segment}, {n:,} message.",
+                    "Wrote {path} as {form}: {segment}, {n:,} messages.",
+                    path=done.path,
+                    form=form,
+                    segment=segment,
+                    n=done.rows,
+                )
+            )
 
     async def run_export(self) -> None:
         is_shown = str(self.options.output or "-") == "-" and sys.stdout.isatty()
         reasoning = not self.options.no_reasoning
-        export = partial(self.core.files.export, reasoning=reasoning, with_files=not is_shown)
+        export = partial(
+            self.core.files.export,
+            labels=ExportLabels(),
+            reasoning=reasoning,
+            with_files=not is_shown,
+        )
         await self._write_out(export, self.options.segment)
 
     async def run_transfer(self) -> None:
-        await self._write_out(self.core.files.transfer, self.options.at)
+        await self._write_out(partial(transfer, self.core), self.options.at)
 
     async def run_import(self) -> None:
         options = self.options

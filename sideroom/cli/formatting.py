@@ -4,15 +4,20 @@ from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation, Pin
 from sideroom.core.domain.deliveries import Delivery
 from sideroom.core.domain.rows import Chapter, Hit, Quotation, Row
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.text import one_line
 from sideroom.wording.attachments import attachment_line
-from sideroom.wording.conversations import branch_gist, context_size, counts, kind_name
+from sideroom.wording.cells import cells_in, padded
+from sideroom.wording.conversations import branch_gist, context_size, counts, kind_name, state_name
 from sideroom.wording.deliveries import facts_of, heading_of
 from sideroom.wording.rows import chapter_dates, speaker
+from sideroom.wording.settings import effort_name, recall_name
+from sideroom.wording.translation import tr
 
 
 def listed(depth: int, each: Conversation, zone: times.Zone) -> str:
-    marks = [kind_name(each), *counts(each)] + ([each.state] if each.state != "active" else [])
+    marks = [kind_name(each), *counts(each)] + (
+        [state_name(each)] if each.state != "active" else []
+    )
     indent = "  " * min(depth - 1, 8) + "└ " if depth else ""
     line = f"{each.id}  {indent}{one_line(each.title)}  ({' · '.join(marks)})"
     if not each.is_branch:
@@ -23,36 +28,42 @@ def listed(depth: int, each: Conversation, zone: times.Zone) -> str:
 
 def described(each: Conversation, zone: times.Zone) -> str:
     facts = {
-        "title": one_line(each.title),
-        "id": each.id,
-        "kind": kind_name(each) + ("" if each.state == "active" else f", {each.state}"),
-        "messages": f"{each.rows:,}",
-        "context": context_size(each),
-        "written": times.to_the_minute(each.updated_at, zone),
-        "model": each.model or "the default",
+        tr("title"): one_line(each.title),
+        tr("id"): each.id,
+        tr("kind"): kind_name(each) + ("" if each.state == "active" else f", {state_name(each)}"),
+        tr("messages"): f"{each.rows:,}",
+        tr("context"): context_size(each),
+        tr("written"): times.to_the_minute(each.updated_at, zone),
+        tr("model"): each.model or tr("the default"),
     }
     if each.effort:
-        facts["effort"] = each.effort
+        facts[tr("effort")] = effort_name(each.effort)
     if source := each.source:
-        title = f"“{source.title}”" if source.title else "its source is gone"
-        facts["source"] = f"{title} ({source.conversation}), at message {source.message}"
+        title = f"“{source.title}”" if source.title else tr("its source is gone")
+        facts[tr("source")] = tr(
+            "{title} ({conversation}), at message {message}",
+            title=title,
+            conversation=source.conversation,
+            message=source.message,
+        )
     elif each.private:
-        facts["source"] = "private: no link back"
+        facts[tr("source")] = tr("private: no link back")
     if each.recall != "own":
-        facts["recall"] = each.recall
+        facts[tr("recall")] = recall_name(each.recall)
     if each.tools:
-        facts["tools"] = ", ".join(each.tools)
+        facts[tr("tools")] = ", ".join(each.tools)
     if each.web:
-        facts["web"] = "on"
-    facts["counts"] = " · ".join(counts(each))
+        facts[tr("web")] = tr("on")
+    facts[tr("counts")] = " · ".join(counts(each))
     if each.system:
-        facts["system"] = one_line(each.system)
-    return "\n".join(f"{name:<8} {value}" for name, value in facts.items())
+        facts[tr("system")] = one_line(each.system)
+    width = max(8, *map(cells_in, facts))
+    return "\n".join(f"{padded(name, width)} {value}" for name, value in facts.items())
 
 
 def chapter(each: Chapter, zone: times.Zone) -> str:
-    facts = [chapter_dates(each, zone), counted(len(each.text.split()), "word")]
-    facts += [f"begins at message {each.row}"] if each.row else []
+    facts = [chapter_dates(each, zone), tr("{n:,} word", "{n:,} words", n=len(each.text.split()))]
+    facts += [tr("begins at message {row}", row=each.row)] if each.row else []
     return f"{each.number:>3}  {' · '.join(facts)}\n     {one_line(each.text, 74)}"
 
 

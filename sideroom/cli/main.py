@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 
 from sideroom.cli import streams
+from sideroom.wording import languages
+from sideroom.wording.translation import tr
 
 INTERRUPTED = 130
 
@@ -15,9 +17,19 @@ def main() -> None:
     sys.exit(run(sys.argv[1:]))
 
 
+def _use_language() -> str | None:
+    """Gives the setting, which is checked only later so that help is never refused."""
+    from sideroom.core.api.settings import language_setting
+
+    setting = language_setting()
+    languages.use(languages.chosen_by(setting))
+    return setting
+
+
 def run(arguments: Sequence[str]) -> int:
     from sideroom.cli.arguments import parse
 
+    setting = None if list(arguments) == ["--version"] else _use_language()
     options = parse(arguments)
 
     import asyncio
@@ -28,9 +40,10 @@ def run(arguments: Sequence[str]) -> int:
 
     output = Output(as_json=options.json)
     try:
+        languages.check(setting)
         asyncio.run(commands.dispatch(options, output))
     except KeyboardInterrupt:
-        output.tell("Stopped.")
+        output.tell(tr("Stopped."))
         return INTERRUPTED
     except Exception as error:
         output.tell(f"sideroom: {explain(error)}")

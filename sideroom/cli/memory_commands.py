@@ -4,8 +4,9 @@ from sideroom.cli import formatting
 from sideroom.cli.base import CommandGroup, read_text
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.rows import Chapter, Hit, SearchFilter
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.text import one_line
 from sideroom.wording.conversations import context_size, no_recall
+from sideroom.wording.translation import tr
 
 
 class MemoryCommands(CommandGroup):
@@ -13,7 +14,9 @@ class MemoryCommands(CommandGroup):
         given = self.options.summary and read_text(self.options.summary)
         summary = await self.core.memory.compact(self.id, self.options.keep, given, self.output)
         found = await self.core.conversations.describe(self.id)
-        self.output.result(summary.to_json(), f"Compacted. The context is {context_size(found)}.")
+        self.output.result(
+            summary.to_json(), tr("Compacted. The context is {size}.", size=context_size(found))
+        )
 
     async def run_summary(self) -> None:
         memory, options = self.core.memory, self.options
@@ -24,7 +27,7 @@ class MemoryCommands(CommandGroup):
             await memory.correct_summary(self.id, read_text(options.correct), listener=self.output)
         summary = await memory.summary(self.id)
         if summary is None:
-            raise SideroomError("That conversation has no summary yet.")
+            raise SideroomError(tr("That conversation has no summary yet."))
         if options.chapters:
             chapters = await memory.chapters(self.id, summary.id)
             lines = [formatting.chapter(each, self.zone) for each in chapters]
@@ -38,8 +41,14 @@ class MemoryCommands(CommandGroup):
     async def _chapter(self) -> Chapter:
         chapters, number = await self.core.memory.chapters(self.id), self.options.chapter
         if not 1 <= number <= len(chapters):
-            has = counted(len(chapters), "chapter")
-            raise SideroomError(f"There is no chapter {number}: that conversation has {has}.")
+            raise SideroomError(
+                tr(
+                    "There is no chapter {number}: that conversation has {n:,} chapter.",
+                    "There is no chapter {number}: that conversation has {n:,} chapters.",
+                    number=number,
+                    n=len(chapters),
+                )
+            )
         return chapters[int(number) - 1]
 
     async def _pins_now(self, did: str) -> None:
@@ -48,17 +57,17 @@ class MemoryCommands(CommandGroup):
 
     async def run_pin(self) -> None:
         pin = await self.core.pins.pin(self.id, read_text(self.options.text))
-        await self._pins_now(f"Pinned as {pin.number}.")
+        await self._pins_now(tr("Pinned as {number}.", number=pin.number))
 
     async def run_unpin(self) -> None:
         pin = await self.core.pins.unpin(self.id, self.options.number)
-        await self._pins_now(f"Unpinned “{one_line(pin.text)}”.")
+        await self._pins_now(tr("Unpinned “{text}”.", text=one_line(pin.text)))
 
     async def run_pins(self) -> None:
         pins = await self.core.pins.pinned(self.id)
         self.output.results([pin._asdict() for pin in pins], list(map(formatting.pinned, pins)))
         if not pins and not self.output.as_json:
-            self.output.tell("No pins yet. Add one with `sideroom pin CONV TEXT`.")
+            self.output.tell(tr("No pins yet. Add one with `sideroom pin CONV TEXT`."))
 
     async def run_search(self) -> None:
         options = self.options
@@ -69,7 +78,7 @@ class MemoryCommands(CommandGroup):
             mode="words" if options.words else "exact",
             only=SearchFilter(options.who, options.since, options.until),
         )
-        self._hits(hits, "Nothing found.")
+        self._hits(hits, tr("Nothing found."))
 
     async def run_recall(self) -> None:
         hits = await self.core.memory.recall(
@@ -92,9 +101,15 @@ class MemoryCommands(CommandGroup):
             [formatting.quoted(each, self.zone) for each in found],
         )
         if reply and (gone := len(reply.recalled) - len(found)):
-            self.output.tell(f"No longer within reach: {counted(gone, 'message')}.")
+            self.output.tell(
+                tr(
+                    "No longer within reach: {n:,} message.",
+                    "No longer within reach: {n:,} messages.",
+                    n=gone,
+                )
+            )
         elif not found and not self.output.as_json:
-            self.output.tell("Nothing was recalled.")
+            self.output.tell(tr("Nothing was recalled."))
 
     def _hits(self, hits: list[Hit], if_none: str) -> None:
         self.output.results(

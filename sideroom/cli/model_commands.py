@@ -6,6 +6,7 @@ from sideroom.cli.base import CommandGroup
 from sideroom.core.domain.config import ModelConfig
 from sideroom.core.domain.errors import NoModelError, SideroomError
 from sideroom.core.domain.text import one_line
+from sideroom.wording.translation import tr
 
 
 class ModelCommands(CommandGroup):
@@ -20,12 +21,13 @@ class ModelCommands(CommandGroup):
             await models.set_default(options.default)
         config, known = self.core.settings.reload(), models.known()
         if not known:
-            self.output.tell("No model is set up. Open the app, or set a provider's API key.")
+            self.output.tell(tr("No model is set up. Open the app, or set a provider's API key."))
         for model in [*known, *(await self._others() if options.all else ())]:
             key = model.key if model in config.models.values() else None
             is_default = model in known and key == config.model
             facts = {"key": key, "name": model.name, "provider": model.provider}
-            line = f"{key or '-'}  {model.name}  on {model.host}{'  (default)' * is_default}"
+            marks = [tr("on {host}", host=model.host), *[tr("(default)")] * is_default]
+            line = "  ".join([key or "-", model.name, *marks])
             self.output.result(facts | {"host": model.host, "default": is_default}, line)
 
     async def _others(self) -> list[ModelConfig]:
@@ -43,8 +45,16 @@ class ModelCommands(CommandGroup):
         found = found or [each for each in await self._others() if each.name == name]
         shown = one_line(name, 80)
         if not found:
-            raise SideroomError(f"No known server has “{shown}”. See `sideroom models --all`.")
+            raise SideroomError(
+                tr("No known server has “{name}”. See `sideroom models --all`.", name=shown)
+            )
         if len(found) > 1:
-            hosts = " and ".join(each.host for each in found)
-            raise SideroomError(f"“{shown}” is on {hosts}. Pick one in the app, or in config.toml.")
+            hosts = tr(" and ").join(each.host for each in found)
+            raise SideroomError(
+                tr(
+                    "“{name}” is on {hosts}. Pick one in the app, or in config.toml.",
+                    name=shown,
+                    hosts=hosts,
+                )
+            )
         return found[0]

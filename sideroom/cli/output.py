@@ -17,6 +17,7 @@ from sideroom.core.domain.text import one_line, printable
 from sideroom.core.domain.tools import CallQuestion, Permission
 from sideroom.wording import money, tools
 from sideroom.wording import progress as wording
+from sideroom.wording.translation import tr, translated
 
 BAR_CELLS = 24
 REDRAW_SECONDS = 0.1
@@ -77,13 +78,13 @@ class Output(Listener):
 
     def warn(self, problem: SideroomError) -> None:
         is_mid_line = self._streamed.content and sys.stdout.isatty() and sys.stderr.isatty()
-        self.tell(f"\n{problem}" if is_mid_line else str(problem))
+        self.tell("\n" * bool(is_mid_line) + translated(problem))
 
     def waiting(self, reason: Wait) -> None:
         self.tell(f"{wording.waiting_for(reason)}…")
 
     def allows(self, catch_up: CatchUp) -> bool:
-        self.tell(f"Catching up: this takes {money.catch_up_size(catch_up)}.")
+        self.tell(tr("Catching up: this takes {size}.", size=money.catch_up_size(catch_up)))
         return True
 
     def permission(self, question: CallQuestion) -> Permission | None:
@@ -94,15 +95,19 @@ class Output(Listener):
         if questions.can_ask():
             return None
         tool = one_line(str(question.tool))
-        self.tell(f"A call of {tool} was declined. To let it run, add --allow {tool}.")
+        self.tell(
+            tr("A call of {tool} was declined. To let it run, add --allow {tool}.", tool=tool)
+        )
         return Permission.NO
 
     async def ask_permission(self, question: CallQuestion) -> Permission:
         from sideroom.cli import questions
 
-        note = [tools.BRANCH_NOTE] * question.in_branch
+        note = [translated(tools.BRANCH_NOTE)] * question.in_branch
         self.tell("\n".join([tools.question_title(question), tools.arguments(question), *note]))
-        answer = await questions.answer_to("[o]nce, [a]lways in this conversation, or [N]o? ")
+        answer = await questions.answer_to(
+            f"{tr('[o]nce, [a]lways in this conversation, or [N]o?')} "
+        )
         return _ANSWERS.get(answer, Permission.NO)
 
     def live(self, reply: LiveReply) -> None:
@@ -127,7 +132,11 @@ class Output(Listener):
     def progress(self, progress: Progress) -> None:
         """A compaction's parts are few and slow, so each is told."""
         if progress.total:
-            self.slow_work(progress, f"part {progress.done + 1} of {progress.total}", wait=False)
+            self.slow_work(
+                progress,
+                tr("part {done} of {total}", done=progress.done + 1, total=progress.total),
+                wait=False,
+            )
 
     def slow_work(self, progress: Progress, count: str = "", *, wait: bool = True) -> None:
         """A bar on a terminal, and elsewhere a line now and then. Quick work shows nothing."""

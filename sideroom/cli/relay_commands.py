@@ -5,6 +5,7 @@ from sideroom.cli.base import CommandGroup, read_text
 from sideroom.core.domain.text import one_line
 from sideroom.wording.conversations import relay_outcome
 from sideroom.wording.deliveries import off_air_outcome
+from sideroom.wording.translation import tr
 
 
 class RelayCommands(CommandGroup):
@@ -31,8 +32,12 @@ class RelayCommands(CommandGroup):
             lines = [formatting.relay(each, self.zone, is_sent=is_sent) for each in found]
             self.output.results([], lines)
         else:
-            did = "sent" if is_sent else "received"
-            self.output.tell(f"“{one_line(here.title)}” has {did} no relays.")
+            title = one_line(here.title)
+            self.output.tell(
+                tr("“{title}” has sent no relays.", title=title)
+                if is_sent
+                else tr("“{title}” has received no relays.", title=title)
+            )
 
     async def run_draft(self) -> None:
         draft = await self.core.branches.draft_relay(self.id, self.output)
@@ -42,11 +47,13 @@ class RelayCommands(CommandGroup):
         held = await self.core.rooms.notice(
             self.id, read_text(self.options.text), self.options.sender
         )
-        self.output.result({"held": held}, "Held until the room is free." if held else "Noted.")
+        self.output.result(
+            {"held": held}, tr("Held until the room is free.") if held else tr("Noted.")
+        )
 
     async def run_air(self) -> None:
         is_on = self.options.state == "on"
         released = await self.core.rooms.set_on_air(self.id, is_on)
         room = await self.core.conversations.describe(self.id)
-        outcome = "On Air." if is_on else off_air_outcome(released)
+        outcome = tr("On Air.") if is_on else off_air_outcome(released)
         self.output.result(room.to_json(), f"“{one_line(room.title)}” ({room.id}): {outcome}")

@@ -4,6 +4,7 @@ from sideroom.cli.base import CommandGroup
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.text import one_line
 from sideroom.wording.tools import web_limit
+from sideroom.wording.translation import tr, translated
 
 
 class ToolCommands(CommandGroup):
@@ -23,34 +24,44 @@ class ToolCommands(CommandGroup):
             for name, tool in zip(names, tools, strict=True)
         ]
         self.output.results([tool._asdict() for tool in tools], lines)
-        if errors := [each.error for each in listings if each.error]:
+        if errors := [translated(each.error) for each in listings if each.error]:
             raise SideroomError("\n".join(errors))
         if not listings:
-            self.output.tell(f"No MCP servers yet. Name them in {self.core.home.mcp_config}.")
+            self.output.tell(
+                tr(
+                    "No MCP servers yet. Name them in {mcp_config}.",
+                    mcp_config=self.core.home.mcp_config,
+                )
+            )
 
     async def run_sign_in(self) -> None:
         from sideroom.tui.browser import open_in_browser
 
         async def show(url: str) -> None:
-            self.output.tell(f"If no browser opens, open this on this computer: {url}")
+            self.output.tell(tr("If no browser opens, open this on this computer: {url}", url=url))
             open_in_browser(url)
 
         await self.core.tools.sign_in(server := self.options.server, show)
-        self.output.result({"server": server}, f"Signed in to “{server}”.")
+        self.output.result({"server": server}, tr("Signed in to “{server}”.", server=server))
 
     async def run_sign_out(self) -> None:
         await self.core.tools.sign_out(server := self.options.server)
-        self.output.result({"server": server}, f"Signed out of “{server}”.")
+        self.output.result({"server": server}, tr("Signed out of “{server}”.", server=server))
 
     async def run_allowed(self) -> None:
         tools, written = self.core.tools, self.options.revoke
         if written is not None:
             named = [tool for tool in await tools.allowed(self.id) if tool.matches(written)]
             if not named:
-                raise SideroomError(f"No tool “{one_line(written, 80)}” is always allowed there.")
+                raise SideroomError(
+                    tr(
+                        "No tool “{written}” is always allowed there.",
+                        written=one_line(written, 80),
+                    )
+                )
             for tool in named:
                 await tools.revoke(self.id, tool)
         allowed = await tools.allowed(self.id)
         self.output.results([tool._asdict() for tool in allowed], list(map(str, allowed)))
         if not allowed:
-            self.output.tell("Every tool call in that conversation is asked about first.")
+            self.output.tell(tr("Every tool call in that conversation is asked about first."))

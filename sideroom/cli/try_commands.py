@@ -8,14 +8,16 @@ from sideroom.cli.base import CommandGroup
 from sideroom.cli.output import Output
 from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.errors import PutOffError, SideroomError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import Listener, Wait
 from sideroom.core.domain.spending import CatchUp
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.text import one_line
 from sideroom.core.domain.tools import CallQuestion, Permission
 from sideroom.core.domain.tries import FEWEST_BRANCHES, check_size
 from sideroom.wording import tries as wording
-from sideroom.wording.errors import explain
+from sideroom.wording.errors import failure_of
 from sideroom.wording.progress import waiting_for
+from sideroom.wording.translation import tr, translated
 
 
 class _BranchListener(Listener):
@@ -32,10 +34,15 @@ class _BranchListener(Listener):
         self.tell(f"{waiting_for(reason)}…")
 
     def warn(self, problem: SideroomError) -> None:
-        self.tell(str(problem))
+        self.tell(translated(problem))
 
     def permission(self, question: CallQuestion) -> Permission:
-        self.tell(f"A call of {one_line(str(question.tool))} was declined: a try runs no tool.")
+        self.tell(
+            tr(
+                "A call of {tool} was declined: a try runs no tool.",
+                tool=one_line(str(question.tool)),
+            )
+        )
         return Permission.NO
 
     def allows(self, catch_up: CatchUp) -> bool:
@@ -66,19 +73,22 @@ class TryCommands(CommandGroup):
             for each in asked:
                 await self._print_result(each.branch.id, each.name, await each.turn)
         if all(each.turn.result() for each in asked):
-            raise SideroomError("No branch got its reply. Each keeps the question.")
+            raise SideroomError(tr("No branch got its reply. Each keeps the question."))
 
     async def _answer(self, branch: str, name: str) -> str | None:
         listener = _BranchListener(self.output, name)
         try:
             await self.core.turns.again(branch, listener)
         except PutOffError:
-            cause = f"Its window is far too small for this. `sideroom again {branch}` catches up."
+            cause: str = phrase(
+                "Its window is far too small for this. `sideroom again {branch}` catches up.",
+                branch=branch,
+            )
         except Exception as error:  # it must not stop the other branches
-            cause = explain(error)
+            cause = failure_of(error)
         else:
             return None
-        listener.tell(cause)
+        listener.tell(translated(cause))
         return cause
 
     async def _print_result(self, branch: str, name: str, failure: str | None) -> None:
@@ -86,12 +96,12 @@ class TryCommands(CommandGroup):
             found = await self.core.conversations.describe(branch)
             result = await self.core.tries.result(branch)
             if result.is_summarised:
-                self.output.tell(f"{name}: {wording.SUMMARISED}")
+                self.output.tell(f"{name}: {translated(wording.SUMMARISED)}")
             reply = result.reply
             heading = " · ".join([name, *wording.figures(result), branch])
             self.output.result(
                 found.to_json() | {"reply": reply and reply.to_json(), "error": failure},
-                f"── {heading}\n{reply.content if reply else '(no reply)'}\n",
+                f"── {heading}\n{reply.content if reply else tr('(no reply)')}\n",
             )
 
     async def run_keep(self) -> None:
@@ -104,5 +114,9 @@ class TryCommands(CommandGroup):
         found = await conversations.describe(self.id)
         text = wording.kept(one_line(found.title), len(others))
         if self.options.undo:
-            text = f"Restored {counted(len(others), 'branch', 'branches')} of that try."
+            text = tr(
+                "Restored {n:,} branch of that try.",
+                "Restored {n:,} branches of that try.",
+                n=len(others),
+            )
         self.output.result(found.to_json(), text)

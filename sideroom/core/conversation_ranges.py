@@ -14,8 +14,9 @@ from msgspec.structs import replace
 from sideroom.core.domain import times
 from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.events import Role
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.rows import TURN_ROLES, Page, Row
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.text import one_line
 from sideroom.core.storage import queries
 from sideroom.core.storage.index import stored_rows
 from sideroom.core.storage.index.layout import Layout, Place
@@ -23,7 +24,7 @@ from sideroom.core.storage.index.schema import DELIVERED, as_json, key_range
 from sideroom.core.storage.sql import connection
 from sideroom.core.storage.view import Snapshot, View
 
-SEGMENT_KEYS = "current, all, record, today, day:YYYY-MM-DD, broadcast:N and broadcast:last"
+SEGMENT_KEYS = phrase("current, all, record, today, day:YYYY-MM-DD, broadcast:N and broadcast:last")
 
 _TURNS = "on_path AND role NOT IN ('summary', 'system')"
 ON_PATH = "rows.on_path"  # the path of any conversation, as an SQL condition
@@ -62,7 +63,13 @@ def place(view: View, row_id: str | None = None) -> Place:
     """The counts of the path that ends at a row, by default the head."""
     found = _layout(view).place_of(view.entry.head if row_id is None else row_id)
     if found is None:
-        raise NotFoundError(f"“{view.entry.title}” has no message “{one_line(row_id or '', 60)}”.")
+        raise NotFoundError(
+            phrase(
+                "“{title}” has no message “{row_id}”.",
+                title=view.entry.title,
+                row_id=one_line(row_id or "", 60),
+            )
+        )
     return found
 
 
@@ -217,11 +224,24 @@ def segment(view: View, key: str, zone: times.Zone) -> RowRange:
     if kind == "broadcast" and re.fullmatch(r"last|\d{1,15}", argument):
         number = entry.broadcasts if argument == "last" else int(argument)
         if not 1 <= number <= entry.broadcasts:
-            had = counted(entry.broadcasts, "broadcast")
-            raise NotFoundError(f"There is no {key}: “{entry.title}” has had {had}.")
+            raise NotFoundError(
+                phrase(
+                    "There is no {key}: “{title}” has had {n:,} broadcast.",
+                    "There is no {key}: “{title}” has had {n:,} broadcasts.",
+                    key=key,
+                    title=entry.title,
+                    n=entry.broadcasts,
+                )
+            )
         range_ = RowRange(f"broadcast:{number}", 0, 0, "broadcast = ?", (number,))
         return _marked(view, range_, "rows_by_broadcast")
-    raise SideroomError(f"“{one_line(key, 60)}” is not a segment. There are {SEGMENT_KEYS}.")
+    raise SideroomError(
+        phrase(
+            "“{key}” is not a segment. There are {segment_keys}.",
+            key=one_line(key, 60),
+            segment_keys=SEGMENT_KEYS,
+        )
+    )
 
 
 def day_of(text: str, zone: times.Zone) -> date:
@@ -235,7 +255,9 @@ def day_of(text: str, zone: times.Zone) -> date:
             return day
     except ValueError:
         pass
-    raise SideroomError(f"“{one_line(text, 60)}” is not a date. Write it like 2026-11-11.")
+    raise SideroomError(
+        phrase("“{text}” is not a date. Write it like 2026-11-11.", text=one_line(text, 60))
+    )
 
 
 def _marked(view: View, range_: RowRange, index: str) -> RowRange:

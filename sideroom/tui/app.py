@@ -24,8 +24,9 @@ from sideroom.tui.state.search import Search
 from sideroom.tui.state.tasks import Work, route_progress
 from sideroom.tui.state.workspace import Workspace
 from sideroom.tui.textual_patches.text_fields import typed_text
-from sideroom.wording import sample
+from sideroom.wording import languages, sample
 from sideroom.wording.errors import explain
+from sideroom.wording.translation import tr, translated
 
 # Imported after the first paint, so that neither the launch nor their first use waits for them.
 PRELOADED = ("sideroom.tui.screens.rooms.screen", "sideroom.tui.screens.search.screen")
@@ -68,7 +69,9 @@ class SideroomApp(Shell, inherit_bindings=False):
         return self.main
 
     def on_mount(self) -> None:
-        self.core.report_to(route_progress, lambda problem: self.toast(str(problem), "warning"))
+        self.core.report_to(
+            route_progress, lambda problem: self.toast(translated(problem), "warning")
+        )
         self.workspace.failed.connect(self.show_error)
         self.workspace.opened.connect(self._close_other_screens)
         self.erasures.noticed.connect(self._forget_texts)
@@ -119,7 +122,7 @@ class SideroomApp(Shell, inherit_bindings=False):
     def _forget_texts(self) -> None:
         """Any other screen, and the last search, may hold what has been erased."""
         if self.top is not self.main:
-            self.toast("Something was erased, so this window went back to the conversation.")
+            self.toast(tr("Something was erased, so this window went back to the conversation."))
         self._close_other_screens()
         self.search = Search(self.core)
 
@@ -134,6 +137,7 @@ class SideroomApp(Shell, inherit_bindings=False):
         yield Handler(Action.NEW_ROOM, self._new_room)
         yield Handler(Action.IMPORT_FILE, self._import_file)
         yield Handler(Action.THEME, self._choose_theme)
+        yield Handler(Action.LANGUAGE, self._choose_language)
         yield Handler(Action.PALETTE, self._palette)
         yield Handler(Action.HELP, self._help)
 
@@ -158,11 +162,31 @@ class SideroomApp(Shell, inherit_bindings=False):
 
         async def choose(theme: str) -> None:
             self.theme = theme
-            await self.core.settings.set_theme(theme)
+            await self.core.settings.save("theme", theme)
 
         names = sorted(self.available_themes, key=lambda name: ("sideroom" not in name, name))
-        options = [Option(name, name, "in use" if name == self.theme else "") for name in names]
-        await self.top.ask(Picker("Theme", options, names.index(self.theme)), choose)
+        options = [Option(name, name, tr("in use") if name == self.theme else "") for name in names]
+        await self.top.ask(Picker(tr("Theme"), options, names.index(self.theme)), choose)
+
+    async def _choose_language(self) -> None:
+        from sideroom.tui.screens.picker import Option, Picker
+
+        async def choose(setting: str | None) -> None:
+            languages.use(languages.chosen_by(setting))
+            self._close_other_screens()
+            await self.main.show_afresh()
+            await self.core.settings.save("language", setting)
+
+        setting = self.core.settings.reload().language
+        in_use = setting and languages.chosen_by(setting)
+        names = {None: tr("As the system has it")} | {
+            each: languages.own_name(each) for each in languages.available()
+        }
+        options = [
+            Option(each, name, tr("in use") if each == in_use else "")
+            for each, name in names.items()
+        ]
+        await self.top.ask(Picker(tr("Language"), options, list(names).index(in_use)), choose)
 
     async def _palette(self) -> None:
         from sideroom.tui.screens.picker import palette
@@ -178,8 +202,8 @@ class SideroomApp(Shell, inherit_bindings=False):
         """After the app has ended: an error that ended it, and any text that it could not save."""
         problems = [explain(self.failure)] if self.failure else []
         if unsaved := self.workspace.unsaved:
-            problems.append(str(unsaved.error))
-            problems.append("What you had typed could not be saved. Copy it from here:")
+            problems.append(translated(unsaved.error))
+            problems.append(tr("What you had typed could not be saved. Copy it from here:"))
             problems += [draft.text for draft in unsaved.drafts]
         if problems:
             raise SideroomError("\n\n".join(problems))

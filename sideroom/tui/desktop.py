@@ -16,6 +16,8 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 
 from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.phrases import cause_of
+from sideroom.wording.translation import tr
 
 WINDOWS = os.name == "nt"
 OPENING_SECONDS = 0.2
@@ -32,13 +34,19 @@ async def edit_outside(app: App[Any], text: str, keep: Callable[[str], None]) ->
             with app.batch_update(), app.suspend():
                 failure = await _run(editor, path)
         except SuspendNotSupported:
-            raise SideroomError("This terminal cannot run an editor.") from None
+            raise SideroomError(tr("This terminal cannot run an editor.")) from None
         finally:
             if (edited := await asyncio.to_thread(path.read_text, "utf-8-sig", "replace")) != text:
                 keep(edited.removesuffix("\n"))
     app.refresh(layout=True)
     if failure and edited == text:
-        raise SideroomError(f"The editor “{editor}” failed ({failure}). Your text is as it was.")
+        raise SideroomError(
+            tr(
+                "The editor “{editor}” failed ({failure}). Your text is as it was.",
+                editor=editor,
+                failure=failure,
+            )
+        )
 
 
 async def _run(editor: str, path: Path) -> str | None:
@@ -46,13 +54,13 @@ async def _run(editor: str, path: Path) -> str | None:
     try:
         process = await asyncio.create_subprocess_exec(*_command(editor, path))
     except (OSError, ValueError) as error:
-        return getattr(error, "strerror", None) or str(error)
+        return cause_of(error) if isinstance(error, OSError) else str(error)
     try:
         status = await process.wait()
     finally:
         if process.returncode is None:
             process.terminate()
-    return f"exit status {status}" if status else None
+    return tr("exit status {status}", status=status) if status else None
 
 
 def _command(editor: str, path: Path) -> list[str]:
@@ -74,20 +82,22 @@ async def open_file(path: Path) -> None:
         return
     opener = shutil.which("open" if sys.platform == "darwin" else "xdg-open")
     if opener is None or "SSH_CONNECTION" in os.environ:
-        raise SideroomError(f"No program here can show it. It is at {path}")
+        raise SideroomError(tr("No program here can show it. It is at {path}", path=path))
     silent: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     viewer = await asyncio.to_thread(
         lambda: subprocess.Popen([opener, path], start_new_session=True, **silent)
     )
     with suppress(subprocess.TimeoutExpired):  # some wait until the viewer is closed
         if await asyncio.to_thread(viewer.wait, OPENING_SECONDS):
-            raise SideroomError(f"No program here can show it. It is at {path}")
+            raise SideroomError(tr("No program here can show it. It is at {path}", path=path))
 
 
 async def clipboard_image() -> bytes | list[Path]:
     """The clipboard's image as PNG, or the files that were copied to it."""
     if "SSH_CONNECTION" in os.environ:
-        raise SideroomError("Over SSH, your clipboard's image cannot be reached. Attach a file.")
+        raise SideroomError(
+            tr("Over SSH, your clipboard's image cannot be reached. Attach a file.")
+        )
     return await asyncio.to_thread(_grab_image)
 
 
@@ -100,11 +110,13 @@ def _grab_image() -> bytes | list[Path]:
             found.save(file := BytesIO(), "PNG", compress_level=1)
             return file.getvalue()
     except NotImplementedError:
-        raise SideroomError("To paste an image, install wl-clipboard or xclip.") from None
+        raise SideroomError(tr("To paste an image, install wl-clipboard or xclip.")) from None
     except (OSError, Image.DecompressionBombError) as error:
-        raise SideroomError(f"The clipboard cannot be read: {error}") from None
+        raise SideroomError(tr("The clipboard cannot be read: {error}", error=error)) from None
     if not found:
-        raise SideroomError("The clipboard holds no image. Paste text with your terminal's key.")
+        raise SideroomError(
+            tr("The clipboard holds no image. Paste text with your terminal's key.")
+        )
     return list(map(Path, found))
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sideroom.core.domain.errors import SideroomError
+from sideroom.wording.translation import tr
 
 MAX_DROPPED = 50_000  # characters
 
@@ -21,13 +22,13 @@ def typed_path(text: str) -> Path:
     if text and os.path.lexists(exact := _absolute(text)):
         return exact
     if not (name := text and _unquoted(text)):
-        raise SideroomError("Type a file's name.")
+        raise SideroomError(tr("Type a file's name."))
     if url := _FILE_URL.match(name):
         from urllib.request import url2pathname
 
         name = url2pathname(name[url.end() :])
     if "\0" in name:
-        raise SideroomError("A file's name cannot hold a null character.")
+        raise SideroomError(tr("A file's name cannot hold a null character."))
     return _absolute(name)
 
 

@@ -12,6 +12,7 @@ from textual.theme import Theme
 from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.errors import ConfigError
 from sideroom.core.domain.text import one_line
+from sideroom.wording.translation import tr
 
 _HUES = ("primary", "secondary", "accent", "success", "warning", "error")
 
@@ -101,7 +102,13 @@ def named(setting: str | None, available: Collection[str]) -> str:
     name = f"sideroom-{name}" if name in ("dark", "light") else name
     if name not in available:
         names = ", ".join(sorted(available))
-        raise ConfigError(f"There is no theme “{one_line(name, 40)}”. There are {names}.")
+        raise ConfigError(
+            tr(
+                "There is no theme “{name}”. There are {names}.",
+                name=one_line(name, 40),
+                names=names,
+            )
+        )
     return name
 
 

@@ -4,16 +4,51 @@ import re
 
 from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation, Relayed
-from sideroom.core.domain.rows import relay_size
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.phrases import phrase
+from sideroom.core.domain.text import one_line
+from sideroom.wording import amounts
+from sideroom.wording.dates import day_and_time
+from sideroom.wording.settings import effort_name, recall_name
+from sideroom.wording.translation import tr, translated
 
 _MARKUP = re.compile(r"^ *(#+|>|```.*$) *|\*\*|`", re.MULTILINE)  # only noise in a gist
+_GIVEN_TITLES: dict[str, str] = {
+    title: title
+    for title in (
+        phrase("New room"),
+        phrase("New chat"),
+        phrase("New branch"),
+        phrase("Private branch"),
+        phrase("Recovered conversation"),
+        phrase("Untitled"),
+    )
+}
 
 
 def kind_name(conversation: Conversation) -> str:
     if conversation.is_branch:
-        return "private branch" if conversation.private else "branch"
-    return conversation.kind
+        return tr("private branch") if conversation.private else tr("branch")
+    return tr("room") if conversation.kind == "room" else tr("chat")
+
+
+def state_name(conversation: Conversation) -> str:
+    """Of one that is put away."""
+    return tr("archived") if conversation.state == "archived" else tr("discarded")
+
+
+def title_of(title: str) -> str:
+    """The titles that the core gives are stored in English, and shown in the language in use."""
+    return translated(_GIVEN_TITLES.get(title, title))
+
+
+def size_of_relay(own: int, borrowed: int) -> str:
+    return tr(
+        "{n} message ({own} own, {borrowed} borrowed)",
+        "{n} messages ({own} own, {borrowed} borrowed)",
+        n=own + borrowed,
+        own=own,
+        borrowed=borrowed,
+    )
 
 
 def counts(each: Conversation) -> list[str]:
@@ -23,18 +58,18 @@ def counts(each: Conversation) -> list[str]:
 
 def counts_by_field(each: Conversation) -> dict[str, str]:
     """`counts`, each under the name of the field that it gives."""
-    relayed = f"{each.relayed:,} relayed"
+    relayed = tr("{relayed:,} relayed", relayed=each.relayed)
     if each.is_branch:
-        size = {"rows": relay_size(each.own, each.borrowed), "relayed": relayed}
+        size = {"rows": size_of_relay(each.own, each.borrowed), "relayed": relayed}
     else:
-        size = {"rows": counted(each.rows, "message")}
+        size = {"rows": amounts.messages(each.rows)}
     if_any = {
-        "on_air": "On Air",
-        "held": f"{each.held:,} held",
-        "branches": counted(each.branches, "branch", "branches"),
-        "relays": counted(each.relays, "relay"),
-        "notices": counted(each.notices, "notice"),
-        "pins": counted(each.pins, "pin"),
+        "on_air": tr("On Air"),
+        "held": tr("{held:,} held", held=each.held),
+        "branches": amounts.branches(each.branches),
+        "relays": tr("{n:,} relay", "{n:,} relays", n=each.relays),
+        "notices": tr("{n:,} notice", "{n:,} notices", n=each.notices),
+        "pins": amounts.pins(each.pins),
         "relayed": relayed,
     }
     return size | {field: words for field, words in if_any.items() if getattr(each, field)}
@@ -42,15 +77,16 @@ def counts_by_field(each: Conversation) -> dict[str, str]:
 
 def moment(stamp: str, zone: times.Zone) -> str:
     when = times.local(stamp, zone)
-    year = "" if when.year == times.today(zone).year else f" {when.year}"
-    return f"{when.day} {when:%b}{year} {when:%H:%M}"
+    return day_and_time(when, with_year=when.year != times.today(zone).year)
 
 
 def branch_gist(branch: Conversation) -> str:
     """Its model and the start of its last reply, on one line. Its own time is `updated_at`."""
     reply = branch.last_reply
     model = (reply and reply.model) or branch.model
-    text = (one_line(_MARKUP.sub("", reply.start)) or "No text") if reply else "No reply yet"
+    text = (
+        (one_line(_MARKUP.sub("", reply.start)) or tr("No text")) if reply else tr("No reply yet")
+    )
     return f"{one_line(model, 28)}: {text}" if model else text
 
 
@@ -58,35 +94,45 @@ def own_settings(each: Conversation) -> list[str]:
     """What differs from a new conversation's."""
     settings = {
         one_line(each.model or "", 16): each.model,
-        "tools": each.tools,
-        "web": each.web,
-        "system prompt": each.system,
-        counted(each.pins, "pin"): each.pins,
-        f"recall {each.recall}": each.recall != "own",
-        f"effort {each.effort}": each.effort,
+        tr("tools"): each.tools,
+        tr("web"): each.web,
+        tr("system prompt"): each.system,
+        amounts.pins(each.pins): each.pins,
+        tr("recall {mode}", mode=recall_name(each.recall)): each.recall != "own",
+        tr("effort {level}", level=effort_name(each.effort or "")): each.effort,
     }
     return [words for words, applies in settings.items() if applies]
 
 
 def context_size(each: Conversation) -> str:
     """How much the model is sent."""
-    return f"{counted(each.live, 'message')}, about {counted(each.tokens, 'token')}"
+    return tr(
+        "{messages}, about {tokens}",
+        messages=amounts.messages(each.live),
+        tokens=amounts.tokens(each.tokens),
+    )
 
 
 def relay_outcome(sent: Relayed) -> str:
-    how = "Held for" if sent.held else "Relayed to"
-    return f"{how} “{sent.room_title}”: {relay_size(sent.own, sent.borrowed)}."
+    room, size = title_of(sent.room_title), size_of_relay(sent.own, sent.borrowed)
+    return (
+        tr("Held for “{room}”: {size}.", room=room, size=size)
+        if sent.held
+        else tr("Relayed to “{room}”: {size}.", room=room, size=size)
+    )
 
 
 def undo_label(relayed: Relayed | None) -> str:
     """Undo cannot take back a relay that went with a discard, so the label says what it does."""
-    return "Undo the discard only" if relayed else "Undo"
+    return tr("Undo the discard only") if relayed else tr("Undo")
 
 
 def no_recall(conversation: Conversation) -> str:
     """Why recall gave nothing."""
     if conversation.recall == "off":
-        return "Recall is off in this conversation."
+        return tr("Recall is off in this conversation.")
     if conversation.recall == "own" and not conversation.compacted:
-        return "Nothing to recall: nothing has been compacted, so the model is sent every message."
-    return "Nothing found outside the messages that the model is sent anyway."
+        return tr(
+            "Nothing to recall: nothing has been compacted, so the model is sent every message."
+        )
+    return tr("Nothing found outside the messages that the model is sent anyway.")

@@ -1,15 +1,21 @@
 """Words for erasing. None of them repeats the text."""
 
 from sideroom.core.domain.erasures import EraseReport, Occurrences
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.phrases import phrase
+from sideroom.core.domain.text import one_line
+from sideroom.wording import amounts
+from sideroom.wording.translation import tr
 
-LIMITS = "It cannot reach your backups or exports, or what a provider has already been sent."
-NOT_FOUND = "No conversation has that. Case and spaces must match exactly."
+LIMITS = phrase(
+    "It cannot reach your backups or exports, or what a provider has already been sent."
+)
+NOT_FOUND = phrase("No conversation has that. Case and spaces must match exactly.")
 
 
 def extent(report: EraseReport) -> str:
-    where = counted(len(report.conversations), "conversation")
-    return f"{counted(report.rows, 'message')} in {where}"
+    messages = amounts.messages(report.rows)
+    conversations = amounts.conversations(len(report.conversations))
+    return tr("{messages} in {conversations}", messages=messages, conversations=conversations)
 
 
 def places(report: EraseReport) -> list[str]:
@@ -17,17 +23,25 @@ def places(report: EraseReport) -> list[str]:
 
 
 def _amount(found: Occurrences) -> str:
-    return counted(found.rows, "message") if found.rows else "a title, a setting or a draft"
+    return amounts.messages(found.rows) if found.rows else tr("a title, a setting or a draft")
 
 
 def left_over(report: EraseReport) -> list[str]:
     return [
-        f"It stays in logs/{one_line(name)}, which this version of Sideroom cannot rewrite."
+        tr(
+            "It stays in logs/{name}, which this version of Sideroom cannot rewrite.",
+            name=one_line(name),
+        )
         for name in report.out_of_reach
     ]
 
 
 def retold(report: EraseReport) -> str:
     titles = ", ".join(f"“{one_line(each.title, 32)}”" for each in report.retold_in[:5])
-    more = f" and {len(report.retold_in) - 5:,} more" if len(report.retold_in) > 5 else ""
-    return f"A summary may still retell it, in {titles}{more}."
+    if (more := len(report.retold_in) - 5) > 0:
+        return tr(
+            "A summary may still retell it, in {titles} and {more:,} more.",
+            titles=titles,
+            more=more,
+        )
+    return tr("A summary may still retell it, in {titles}.", titles=titles)

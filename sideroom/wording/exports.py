@@ -2,21 +2,43 @@
 
 from datetime import date
 
+from sideroom.core.api import Sideroom
 from sideroom.core.domain.events import Attachment, Json
+from sideroom.core.domain.exports import Exported, ToFile, Write
 from sideroom.core.domain.rows import Row
-from sideroom.core.domain.text import counted, one_line
-from sideroom.wording import tools
+from sideroom.core.domain.text import one_line
+from sideroom.wording import amounts, tools
 from sideroom.wording.attachments import attachment_line
-from sideroom.wording.rows import day_name, segment_name, speaker
+from sideroom.wording.dates import day_name
+from sideroom.wording.rows import segment_name, speaker
+from sideroom.wording.translation import in_english, tr
+
+
+async def transfer(
+    core: Sideroom, conversation: str, at: str | None, form: str, to: Write | ToFile
+) -> Exported:
+    """A model reads this, so its labels are English in every language."""
+    with in_english():
+        return await core.files.transfer(conversation, at, form, to, ExportLabels())
 
 
 class ExportLabels:
-    reasoning = "Reasoning"
-    sources = tools.SOURCES
-    summary = "Everything earlier, in short"
+    @property
+    def reasoning(self) -> str:
+        return tr("Reasoning")
+
+    @property
+    def sources(self) -> str:
+        return tr("Sources")
+
+    @property
+    def summary(self) -> str:
+        return tr("Everything earlier, in short")
 
     def subtitle(self, segment: str, rows: int, zone: str) -> str:
-        return f"{segment_name(segment)} · {counted(rows, 'message')} · times in {zone}"
+        return " · ".join(
+            [segment_name(segment), amounts.messages(rows), tr("times in {zone}", zone=zone)]
+        )
 
     def day(self, day: date) -> str:
         return day_name(day)
@@ -26,9 +48,9 @@ class ExportLabels:
 
     def marks(self, row: Row) -> list[str]:
         applies = {
-            "interrupted": row.interrupted,
-            "borrowed": row.borrowed,
-            "other version": not row.on_path,
+            tr("interrupted"): row.interrupted,
+            tr("borrowed"): row.borrowed,
+            tr("other version"): not row.on_path,
         }
         return [mark for mark, shown in applies.items() if shown]
 
@@ -37,5 +59,9 @@ class ExportLabels:
 
     def tool_use(self, use: Json) -> str:
         name = use.get("name")
-        title = f"Tool use: {one_line(name, 80)}" if isinstance(name, str) and name else "Tool use"
+        title = (
+            tr("Tool use: {name}", name=one_line(name, 80))
+            if isinstance(name, str) and name
+            else tr("Tool use")
+        )
         return f"{title} ({outcome})" if (outcome := tools.outcome(use)) else title

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from sideroom.core.domain.spending import CatchUp, Spending
 from sideroom.core.domain.text import one_line
 from sideroom.wording.rows import tokens_used
+from sideroom.wording.translation import tr
 
 
 def dollars(amount: float) -> str:
     """A small amount keeps enough digits not to look like nothing."""
     if 0 < amount < 0.0001:
-        return "under $0.0001"
+        return tr("under $0.0001")
     return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
@@ -18,10 +19,10 @@ def cost(spending: Spending) -> str:
     if not spending.has_unpriced:
         amount = dollars(spending.known_cost)
     elif spending.known_cost:
-        amount = f"{dollars(spending.known_cost)}, and more at an unknown price"
+        amount = tr("{amount}, and more at an unknown price", amount=dollars(spending.known_cost))
     else:
-        amount = "price unknown"
-    return f"{amount} (estimated)" if spending.estimated else amount
+        amount = tr("price unknown")
+    return tr("{amount} (estimated)", amount=amount) if spending.estimated else amount
 
 
 def spent(spending: Spending) -> str:
@@ -31,12 +32,20 @@ def spent(spending: Spending) -> str:
 def by_model(spendings: Mapping[str, Spending]) -> list[str]:
     lines = [f"{one_line(model)}: {spent(each)}" for model, each in spendings.items()]
     if len(lines) > 1:
-        lines.append(f"In all: {spent(Spending.total(spendings.values()))}")
+        total = spent(Spending.total(spendings.values()))
+        lines.append(tr("In all: {total}", total=total))
     return lines
 
 
 def catch_up_size(catch_up: CatchUp) -> str:
-    size = f"about {catch_up.requests:,} requests to the model"
     if catch_up.cost is None:
-        return f"{size} ({catch_up.tokens:,} tokens, price unknown)"
-    return f"{size}, for roughly {dollars(catch_up.cost)}"
+        return tr(
+            "about {requests:,} requests to the model ({tokens:,} tokens, price unknown)",
+            requests=catch_up.requests,
+            tokens=catch_up.tokens,
+        )
+    return tr(
+        "about {requests:,} requests to the model, for roughly {amount}",
+        requests=catch_up.requests,
+        amount=dollars(catch_up.cost),
+    )

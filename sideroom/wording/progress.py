@@ -1,44 +1,50 @@
 """Words for work that takes time, and for waits."""
 
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import Activity, Progress, Wait
+from sideroom.wording.translation import tr, translated
 
-_ACTIVITIES = {
-    Activity.READING_FILE: "Reading {}",
-    Activity.IMPORTING: "Importing {}",
-    Activity.STORING: "Storing “{}”",
-    Activity.INDEXING: "Indexing “{}”",
-    Activity.INDEXING_ALL: "Indexing conversations",
-    Activity.EXPORTING: "Exporting",
-    Activity.PURGING: "Deleting",
-    Activity.SEARCHING: "Looking for it",
-    Activity.ERASING: "Erasing",
-    Activity.SCRUBBING: "Clearing it from the index",
-    Activity.COMPACTING: "Compacting",
-    Activity.DRAFTING: "Drafting",
-    Activity.STARTING_SERVER: "Starting “{}”",
-    Activity.ASKING: "Waiting for your answer about “{}”",
-    Activity.CALLING: "Running “{}”",
-}
+
+def _activities(name: str) -> dict[Activity, str]:
+    return {
+        Activity.READING_FILE: tr("Reading {name}", name=name),
+        Activity.IMPORTING: tr("Importing {name}", name=name),
+        Activity.STORING: tr("Storing “{name}”", name=name),
+        Activity.INDEXING: tr("Indexing “{name}”", name=name),
+        Activity.INDEXING_ALL: tr("Indexing conversations"),
+        Activity.EXPORTING: tr("Exporting"),
+        Activity.PURGING: tr("Deleting"),
+        Activity.SEARCHING: tr("Looking for it"),
+        Activity.ERASING: tr("Erasing"),
+        Activity.SCRUBBING: tr("Clearing it from the index"),
+        Activity.COMPACTING: tr("Compacting"),
+        Activity.DRAFTING: tr("Drafting"),
+        Activity.STARTING_SERVER: tr("Starting “{name}”", name=name),
+        Activity.ASKING: tr("Waiting for your answer about “{name}”", name=name),
+        Activity.CALLING: tr("Running “{name}”", name=name),
+    }
+
+
 _WAITS = {
-    Wait.REPLY: "Waiting for another window's reply",
-    Wait.SUMMARY: "Waiting for another window's summary",
-    Wait.IMPORT: "Waiting for an import",
-    Wait.PURGE: "Waiting for a purge",
-    Wait.ERASE: "Waiting for a text to be erased",
-    Wait.INDEX: "Waiting for another window or command that is using the index",
-    Wait.WRITE: "Waiting for another window or command that is writing here",
-    Wait.SERVER: "Waiting for its server, which is busy with another reply",
+    Wait.REPLY: phrase("Waiting for another window's reply"),
+    Wait.SUMMARY: phrase("Waiting for another window's summary"),
+    Wait.IMPORT: phrase("Waiting for an import"),
+    Wait.PURGE: phrase("Waiting for a purge"),
+    Wait.ERASE: phrase("Waiting for a text to be erased"),
+    Wait.INDEX: phrase("Waiting for another window or command that is using the index"),
+    Wait.WRITE: phrase("Waiting for another window or command that is writing here"),
+    Wait.SERVER: phrase("Waiting for its server, which is busy with another reply"),
 }
 
 
 def doing(progress: Progress) -> str:
     if isinstance(progress.activity, Wait):
         return waiting_for(progress.activity)
-    return _ACTIVITIES[progress.activity].format(progress.subject)
+    return _activities(progress.subject)[progress.activity]
 
 
 def waiting_for(reason: Wait) -> str:
-    return _WAITS[reason]
+    return translated(_WAITS[reason])
 
 
 def bar(progress: Progress, cells: int) -> str:

@@ -1,19 +1,21 @@
 """Words for rows and ranges."""
 
-from datetime import date
-
 from sideroom.core.domain import times
 from sideroom.core.domain.events import Usage
 from sideroom.core.domain.exports import REPLAY
-from sideroom.core.domain.rows import Chapter, Days, LiveReply, Quotation, Row, relay_size
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.phrases import phrase
+from sideroom.core.domain.rows import Chapter, Days, LiveReply, Quotation, Row
+from sideroom.core.domain.text import one_line
+from sideroom.wording.conversations import size_of_relay, title_of
+from sideroom.wording.dates import day_and_time, short_day
+from sideroom.wording.translation import tr, translated
 
-_SPEAKERS = {"user": "You", "assistant": "Assistant", "summary": "Summary"}
+_SPEAKERS = {"user": phrase("You"), "assistant": phrase("Assistant"), "summary": phrase("Summary")}
 _SEGMENTS = {
-    "from": "Current section",
-    "all": "Every turn",
-    "record": "The whole record",
-    REPLAY: "Replay",
+    "from": phrase("Current section"),
+    "all": phrase("Every turn"),
+    "record": phrase("The whole record"),
+    REPLAY: phrase("Replay"),
 }
 
 
@@ -21,34 +23,32 @@ def speaker(row: Row) -> str:
     if row.role == "relay":
         return _relay_origin(row)
     if row.role == "system":
-        return f"Notice from {row.sender}" if row.sender else "Notice"
-    return row.sender or _SPEAKERS[row.role]
+        return tr("Notice from {sender}", sender=row.sender) if row.sender else tr("Notice")
+    return row.sender or translated(_SPEAKERS[row.role])
 
 
 def _relay_origin(row: Row) -> str:
     if row.relay is None:
-        return "Relay"
-    size = relay_size(row.relay.own, row.relay.borrowed)
+        return tr("Relay")
+    size = size_of_relay(row.relay.own, row.relay.borrowed)
     if source := source_name(row):
-        return f"Relay from {source} · {size}"
-    return f"Relay · {size}" + (" · its source is gone" if row.relay.source else "")
+        return " · ".join([tr("Relay from {source}", source=source), size])
+    return " · ".join([tr("Relay"), size, *[tr("its source is gone")] * bool(row.relay.source)])
 
 
 def source_name(row: Row) -> str | None:
-    return "a private branch" if row.relay and row.relay.private else row.relay_title
-
-
-def day_name(day: date) -> str:
-    return f"{day:%A}, {day.day} {day:%B %Y}"
+    if row.relay and row.relay.private:
+        return tr("a private branch")
+    return row.relay_title and title_of(row.relay_title)
 
 
 def days_name(days: Days) -> str:
     first, last = days
     if first and last:
-        return f"{first} to {last}" if first < last else f"{first}"
+        return tr("{first} to {last}", first=first, last=last) if first < last else f"{first}"
     if first:
-        return f"Since {first}"
-    return f"Until {last}" if last else "Any time"
+        return tr("Since {first}", first=first)
+    return tr("Until {last}", last=last) if last else tr("Any time")
 
 
 def chapter_dates(chapter: Chapter, zone: times.Zone) -> str:
@@ -58,22 +58,31 @@ def chapter_dates(chapter: Chapter, zone: times.Zone) -> str:
 
 
 def recalled_count(reply: Row | LiveReply) -> str:
-    return f"Recalled {counted(len(reply.recalled), 'earlier message')}"
+    return tr(
+        "Recalled {n:,} earlier message", "Recalled {n:,} earlier messages", n=len(reply.recalled)
+    )
 
 
 def quotation_origin(quotation: Quotation, zone: times.Zone, *, brief: bool = False) -> str:
     when = times.local(quotation.row.created_at, zone)
-    day = f"{when.day} {when:%b %Y}"
     if brief:
-        return day
-    where = f" · in {one_line(quotation.title, 40)}" if quotation.title else ""
-    return f"{day} {when:%H:%M} · {one_line(speaker(quotation.row), 40)}{where}"
+        return short_day(when)
+    where = " · " + tr("in {title}", title=one_line(quotation.title, 40)) if quotation.title else ""
+    return f"{day_and_time(when)} · {one_line(speaker(quotation.row), 40)}{where}"
 
 
 def tokens_used(usage: Usage) -> str:
-    return f"{usage.prompt - usage.cached:,} in · {usage.cached:,} cached · {usage.output:,} out"
+    fresh = usage.prompt - usage.cached
+    return tr(
+        "{fresh:,} in · {cached:,} cached · {output:,} out",
+        fresh=fresh,
+        cached=usage.cached,
+        output=usage.output,
+    )
 
 
 def segment_name(fixed_key: str) -> str:
     kind, _, argument = fixed_key.partition(":")
-    return f"Broadcast {argument}" if kind == "broadcast" else _SEGMENTS.get(kind, argument)
+    if kind == "broadcast":
+        return tr("Broadcast {number}", number=argument)
+    return translated(_SEGMENTS.get(kind, argument))

@@ -6,27 +6,30 @@ from collections.abc import Sequence
 
 from sideroom.core.domain.config import ModelStatus
 from sideroom.core.domain.events import Json, WebSource
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.domain.tools import CallOutcome, CallQuestion
+from sideroom.wording.translation import tr, translated
 
-SOURCES = "Sources"
-BRANCH_NOTE = "This is a branch, but discarding it will not undo the call."
+BRANCH_NOTE = phrase("This is a branch, but discarding it will not undo the call.")
 
 _OUTCOMES: dict[str, str] = {
-    CallOutcome.FAILED: "failed",
-    CallOutcome.DECLINED: "declined",
-    CallOutcome.NOT_RUN: "not run",
-    CallOutcome.UNKNOWN: "outcome unknown",
+    CallOutcome.FAILED: phrase("failed"),
+    CallOutcome.DECLINED: phrase("declined"),
+    CallOutcome.NOT_RUN: phrase("not run"),
+    CallOutcome.UNKNOWN: phrase("outcome unknown"),
 }
 
 
 def outcome(use: Json) -> str:
     """Empty for a call that succeeded."""
-    return _OUTCOMES.get(str(use.get("outcome")), "")
+    return translated(_OUTCOMES.get(str(use.get("outcome")), ""))
 
 
 def summary(use: Json) -> str:
-    return one_line(f"Tool {use.get('name')}: {outcome(use) or 'done'}")
+    return one_line(
+        tr("Tool {name}: {outcome}", name=use.get("name"), outcome=outcome(use) or tr("done"))
+    )
 
 
 def web_limit(model: ModelStatus | None) -> str:
@@ -34,20 +37,26 @@ def web_limit(model: ModelStatus | None) -> str:
     if model is None or model.web == "yes":
         return ""
     if model.web == "maybe":
-        return f"The server of {model.name} will be asked to search, but may have no web search."
-    return f"{model.name} has no web search. Models at Anthropic, OpenAI and OpenRouter have."
+        return tr(
+            "The server of {name} will be asked to search, but may have no web search.",
+            name=model.name,
+        )
+    return tr(
+        "{name} has no web search. Models at Anthropic, OpenAI and OpenRouter have.",
+        name=model.name,
+    )
 
 
 def source_list(sources: Sequence[WebSource]) -> str:
     lines = (
         f"{n}. {one_line(s.title)} {s.url}".replace("  ", " ") for n, s in enumerate(sources, 1)
     )
-    return "\n".join([f"{SOURCES}:", *lines])
+    return "\n".join([tr("Sources:"), *lines])
 
 
 def question_title(question: CallQuestion) -> str:
     name, server = _visible(question.tool.name), _visible(question.tool.server)
-    return f"Run the tool “{name}” of “{server}”?"
+    return tr("Run the tool “{name}” of “{server}”?", name=name, server=server)
 
 
 def arguments(question: CallQuestion) -> str:
@@ -58,7 +67,7 @@ def arguments(question: CallQuestion) -> str:
         written = value if is_text else json.dumps(value, ensure_ascii=False, indent=2)
         first, *rest = map(_visible, written.split("\n"))
         lines += [f"{_visible(name)}: {first}", *(f"  │ {line}" for line in rest)]
-    return "\n".join(lines) or "(no arguments)"
+    return "\n".join(lines) or tr("(no arguments)")
 
 
 def _visible(text: str) -> str:

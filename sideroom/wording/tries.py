@@ -1,33 +1,36 @@
 """Words for a try, and for how each of its branches did."""
 
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.spending import Spending
-from sideroom.core.domain.text import counted
 from sideroom.core.domain.tries import TryResult
 from sideroom.wording import money
+from sideroom.wording.translation import tr
 
-TOO_SMALL = "Its window is too small for all of this."
-SUMMARISED = f"{TOO_SMALL} It was given a summary of the start."
+TOO_SMALL = phrase("Its window is too small for all of this.")
+SUMMARISED = phrase("Its window is too small for all of this. It was given a summary of the start.")
 
 
 def duration(seconds: float) -> str:
     if seconds < 59.95:
-        return f"{seconds:.1f} s"
+        return tr("{seconds:.1f} s", seconds=seconds)
     minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes:,} min {rest} s"
+    return tr("{minutes:,} min {rest} s", minutes=minutes, rest=rest)
 
 
 def tokens(spending: Spending) -> str:
     about = "~" if spending.estimated else ""
-    return f"{about}{spending.usage.prompt:,} in, {spending.usage.output:,} out"
+    return about + tr(
+        "{prompt:,} in, {output:,} out", prompt=spending.usage.prompt, output=spending.usage.output
+    )
 
 
 def tokens_so_far(estimate: int) -> str:
-    return f"~{estimate:,} out"
+    return tr("~{estimate:,} out", estimate=estimate)
 
 
 def short_cost(spending: Spending) -> str:
     """For a narrow column, where `tokens` beside it marks an estimate."""
-    return "price unknown" if spending.cost is None else money.dollars(spending.cost)
+    return tr("price unknown") if spending.cost is None else money.dollars(spending.cost)
 
 
 def figures(result: TryResult) -> list[str]:
@@ -39,4 +42,9 @@ def figures(result: TryResult) -> list[str]:
 
 
 def kept(name: str, discarded: int) -> str:
-    return f"Kept “{name}”, and discarded {counted(discarded, 'other')}."
+    return tr(
+        "Kept “{name}”, and discarded {n:,} other.",
+        "Kept “{name}”, and discarded {n:,} others.",
+        name=name,
+        n=discarded,
+    )

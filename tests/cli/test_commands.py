@@ -250,6 +250,7 @@ def modules_after(code):
 
 
 SLOW = {
+    "babel",
     "genai_prices",
     "pydantic",
     "httpx2",

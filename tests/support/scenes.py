@@ -10,6 +10,7 @@ import platformdirs
 from PIL import Image
 
 from sideroom.core.domain import times
+from sideroom.wording import languages
 from tests.support.crowd import fill_with_conversations
 from tests.support.foreign_files import (
     chatgpt_exchange,
@@ -112,6 +113,7 @@ SCENES = {
     "off_air": ("busy", ["tab", "o", "y"], "landed."),
     "relay_row": ("branch", ["tab", "r"], "Relay and discard"),
     "themes": ("room", ["tab", ","], "sideroom-light"),
+    "languages": ("room", ["tab", "."], "한국어"),
     "tools": ("room", ["tab", "&", "down", "enter"], "12 tools"),
     "call_question": ("branch", [*"몇 시야?", "enter"], "more below"),
     "usage": ("room", ["tab", "$"], "Today"),
@@ -174,7 +176,8 @@ async def make_busy(core, stub, room):
 
 
 @asynccontextmanager
-async def scene_shown(scene, stub, core, size):
+async def scene_shown(scene, stub, core, size, language="en"):
+    languages.use(language)
     stub.models += ["large", "small"]
     if scene in ("tools", "call_question"):
         OwnServer(core.home.settings)
@@ -203,7 +206,7 @@ async def scene_shown(scene, stub, core, size):
         with patch.dict(os.environ, environment):
             for key in keys:
                 await (app.press(key) if key else app.rests())
-        await app.sees(arrived)
+        await (app.sees(arrived) if language == "en" else app.rests())
         await app.until(lambda: all(each.is_answerable for each in app.call_panels))
         yield app
 

@@ -1,9 +1,17 @@
 """`core.settings`"""
 
 import asyncio
+from typing import Literal
 
 from sideroom.core.api.services import ApiSection
 from sideroom.core.domain.config import Config
+from sideroom.core.settings.config import language_in
+from sideroom.core.storage.home import Home
+
+
+def language_setting() -> str | None:
+    """`language` in the usual home's file. It is needed before anything else, and never raises."""
+    return language_in(Home.locate().config)
 
 
 class Settings(ApiSection):
@@ -18,8 +26,8 @@ class Settings(ApiSection):
         """The settings, read again if the file has changed."""
         return self._services.models.reload()
 
-    async def set_theme(self, theme: str) -> None:
-        """Write the theme to the file, keeping the user's comments and layout."""
+    async def save(self, name: Literal["theme", "language"], value: str | None) -> None:
+        """Write a setting to the file, or remove it. The user's comments and layout are kept."""
         from sideroom.core.settings.editing import save_setting
 
-        await asyncio.to_thread(save_setting, self._services.home.config, "theme", theme)
+        await asyncio.to_thread(save_setting, self._services.home.config, name, value)

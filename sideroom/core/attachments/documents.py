@@ -9,10 +9,11 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
 from sideroom.core.attachments import kinds, limits
 from sideroom.core.attachments.extracts import Extract, UnreadableError
+from sideroom.core.domain.phrases import Phrase, phrase
 
 
 class _Order(NamedTuple):
@@ -20,6 +21,13 @@ class _Order(NamedTuple):
     data: bytes
     pages: Sequence[int]
     charset: str | None
+
+
+class _Refusal(Struct):
+    """A phrase, in a form that can leave the process."""
+
+    template: str
+    values: dict[str, object]
 
 
 async def read(
@@ -38,16 +46,18 @@ async def read(
                 msgpack.encode(_Order(kind, data, pages, charset))
             )
     except TimeoutError:
-        raise UnreadableError(f"it was not read within {limits.READING_SECONDS} seconds") from None
+        raise UnreadableError(
+            phrase("it was not read within {limit} seconds", limit=limits.READING_SECONDS)
+        ) from None
     finally:
         if process.returncode is None:
             process.kill()
             await process.communicate()
     if process.returncode:
-        raise UnreadableError("it is damaged or cut off")
-    found: Extract | str = msgpack.decode(answer, type=Extract | str)
-    if isinstance(found, str):
-        raise UnreadableError(found)
+        raise UnreadableError(phrase("it is damaged or cut off"))
+    found: Extract | _Refusal = msgpack.decode(answer, type=Extract | _Refusal)
+    if isinstance(found, _Refusal):
+        raise UnreadableError(phrase(found.template, context="", **found.values))
     return found
 
 
@@ -68,9 +78,10 @@ def _extract(order: _Order) -> Extract:
 def _serve() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     try:
-        found: Extract | str = _extract(msgpack.decode(sys.stdin.buffer.read(), type=_Order))
+        found: Extract | _Refusal = _extract(msgpack.decode(sys.stdin.buffer.read(), type=_Order))
     except UnreadableError as error:
-        found = str(error)
+        cause: Phrase = error.args[0]
+        found = _Refusal(cause.template, dict(cause.values))
     answers.write(msgpack.encode(found))
     answers.flush()
 

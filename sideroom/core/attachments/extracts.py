@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from sideroom.core.attachments import limits
 from sideroom.core.domain.events import Picture
+from sideroom.core.domain.phrases import phrase
 
-ENCRYPTED = "it is encrypted. Save a copy without its password"
-UNKNOWN_KIND = (
+ENCRYPTED = phrase("it is encrypted. Save a copy without its password")
+UNKNOWN_KIND = phrase(
     "its kind is unknown. Attach text, PDF, DOCX, HWP, HWPX, PNG, JPEG, WebP, GIF or HEIC"
 )
 
@@ -28,6 +29,8 @@ class Extract(NamedTuple):
 
 def check_size(size: int) -> None:
     if not size:
-        raise UnreadableError("it is empty")
+        raise UnreadableError(phrase("it is empty"))
     if size > limits.MAX_FILE_BYTES:
-        raise UnreadableError(f"it is over the limit of {limits.MAX_FILE_BYTES >> 20} MB")
+        raise UnreadableError(
+            phrase("it is over the limit of {limit} MB", limit=limits.MAX_FILE_BYTES >> 20)
+        )

@@ -10,6 +10,7 @@ from PIL import ExifTags, Image, ImageOps
 from sideroom.core.attachments import kinds, limits
 from sideroom.core.attachments.extracts import Rendering, UnreadableError
 from sideroom.core.domain.events import Picture
+from sideroom.core.domain.phrases import phrase
 
 _JPEG_QUALITIES = (85, 70, 50, 25)  # the first that fits is taken
 _SIDEWAYS = (5, 6, 7, 8)  # of EXIF's orientations
@@ -69,14 +70,18 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
         with Image.open(BytesIO(data), formats=formats) as image:
             if image.width * image.height > most:
                 raise UnreadableError(
-                    f"it has {image.width:,} × {image.height:,} pixels, "
-                    f"over the limit of {most // 10**6} megapixels"
+                    phrase(
+                        "it has {width:,} × {height:,} pixels, over the limit of {most} megapixels",
+                        width=image.width,
+                        height=image.height,
+                        most=most // 10**6,
+                    )
                 )
             yield image
     except UnreadableError:
         raise
     except Exception as error:  # each decoder has errors of its own
-        raise UnreadableError("the image is damaged or cut off") from error
+        raise UnreadableError(phrase("the image is damaged or cut off")) from error
 
 
 def _scaled(image: Image.Image, side: int) -> Image.Image:

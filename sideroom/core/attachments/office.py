@@ -7,6 +7,7 @@ from zipfile import ZipFile
 
 from sideroom.core.attachments import kinds, limits
 from sideroom.core.attachments.extracts import ENCRYPTED, UNKNOWN_KIND, Extract, UnreadableError
+from sideroom.core.domain.phrases import phrase
 
 _WORD_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Formatting, text that was deleted or moved away, and a text box's copy for older programs.
@@ -17,7 +18,9 @@ _WORD_NOTES = ("/header", "/footer", "/footnotes", "/endnotes", "/comments")
 def read_zip(data: bytes) -> Extract:
     archive = ZipFile(BytesIO(data))
     if sum(each.file_size for each in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
-        raise UnreadableError(f"it unpacks to over {limits.MAX_UNPACKED_BYTES >> 20} MB")
+        raise UnreadableError(
+            phrase("it unpacks to over {limit} MB", limit=limits.MAX_UNPACKED_BYTES >> 20)
+        )
     names = archive.namelist()
     if any(name.startswith("word/") for name in names) and "[Content_Types].xml" in names:
         return Extract(kinds.DOCX, _word_document(data))
@@ -46,8 +49,10 @@ def _hangul(kind: str, text: str) -> Extract:
     """The library gives no text, and no cause, for each of these."""
     if not text:
         raise UnreadableError(
-            "it has no text, is damaged, or was saved for distribution, which locks it. "
-            "Save it as PDF"
+            phrase(
+                "it has no text, is damaged, or was saved for distribution, which locks it. Save "
+                "it as PDF"
+            )
         )
     return Extract(kind, text)
 

@@ -6,6 +6,7 @@ import pypdfium2 as pdfium
 
 from sideroom.core.attachments import kinds, limits
 from sideroom.core.attachments.extracts import ENCRYPTED, Extract, Rendering, UnreadableError
+from sideroom.core.domain.phrases import phrase
 
 STAMP_CHARACTERS = 100  # a scanner may put its name or a page number on a page, as text
 
@@ -19,13 +20,21 @@ def read(data: bytes, pages: Sequence[int]) -> Extract:
         raise
     if len(document) > limits.MAX_PAGES:
         raise UnreadableError(
-            f"it has {len(document):,} pages, over the limit of {limits.MAX_PAGES:,}"
+            phrase(
+                "it has {count:,} pages, over the limit of {limit:,}",
+                count=len(document),
+                limit=limits.MAX_PAGES,
+            )
         )
     document.init_forms()
     text, pages = ("", pages) if pages else _text_and_scans(document)
     if len(pages) > limits.MAX_PICTURES:
         raise UnreadableError(
-            f"it has {len(pages):,} scanned pages, over the limit of {limits.MAX_PICTURES}"
+            phrase(
+                "it has {count:,} scanned pages, over the limit of {limit}",
+                count=len(pages),
+                limit=limits.MAX_PICTURES,
+            )
         )
     return Extract(kinds.PDF, text, tuple(_picture(document, number) for number in pages))
 

@@ -15,6 +15,7 @@ from sideroom.core.attachments.extracts import UNKNOWN_KIND, Extract, Unreadable
 from sideroom.core.domain.attachments import tidy_name
 from sideroom.core.domain.errors import AttachmentError
 from sideroom.core.domain.events import Attachment
+from sideroom.core.domain.phrases import message_of, phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.storage import files
 from sideroom.core.storage.store import Store
@@ -50,18 +51,22 @@ def _refusing(name: str) -> Iterator[None]:
     try:
         yield
     except UnreadableError as error:
-        raise AttachmentError(one_line(tidy_name(name)), str(error)) from None
+        raise AttachmentError(one_line(tidy_name(name)), message_of(error)) from None
 
 
 def _read_file(path: Path) -> bytes:
     try:
         facts = path.stat()
         if not stat.S_ISREG(facts.st_mode):  # a pipe or a device might never end
-            raise UnreadableError("it is a folder" if path.is_dir() else "it is not a plain file")
+            raise UnreadableError(
+                phrase("it is a folder") if path.is_dir() else phrase("it is not a plain file")
+            )
         check_size(facts.st_size)
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise UnreadableError("there is no such file") from None
+        raise UnreadableError(phrase("there is no such file")) from None
+    except PermissionError:
+        raise UnreadableError(phrase("permission denied")) from None
     except OSError as error:
         raise UnreadableError(str(error.strerror).lower()) from None
 
@@ -76,10 +81,14 @@ async def _extract(data: bytes, is_page: bool = False, charset: str | None = Non
     else:
         extract = Extract(kinds.TEXT, await asyncio.to_thread(_decoded, data, charset))
     if len(extract.text) > limits.MAX_CHARACTERS:
-        raise UnreadableError(f"its text is over the limit of {limits.MAX_CHARACTERS:,} characters")
+        raise UnreadableError(
+            phrase(
+                "its text is over the limit of {limit:,} characters", limit=limits.MAX_CHARACTERS
+            )
+        )
     text = extract.text.replace("\r\n", "\n").replace("\r", "\n").strip("\n")
     if not (text.strip() or extract.renderings):
-        raise UnreadableError("it has no text")
+        raise UnreadableError(phrase("it has no text"))
     return extract._replace(text=unicodedata.normalize("NFC", text))
 
 
@@ -94,7 +103,7 @@ def _decoded(data: bytes, charset: str | None) -> str:
     except UnicodeDecodeError:
         is_binary = b"\0" in data
         raise UnreadableError(
-            UNKNOWN_KIND if is_binary else "it is not UTF-8 text. Save it as UTF-8"
+            UNKNOWN_KIND if is_binary else phrase("it is not UTF-8 text. Save it as UTF-8")
         ) from None
     if "\0" in text:
         raise UnreadableError(UNKNOWN_KIND)

@@ -9,6 +9,7 @@ from sideroom.core.attachments.extracts import UnreadableError
 from sideroom.core.domain.attachments import preview_size
 from sideroom.core.domain.errors import NotFoundError
 from sideroom.core.domain.events import Attachment
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.storage import files
 from sideroom.core.storage.home import Home
@@ -44,7 +45,9 @@ def copy_to_open(home: Home, attachment: Attachment) -> Path:
     ending, sha256 = _ENDINGS.get(attachment.media_type), attachment.sha256
     original = home.files / sha256
     if not original.is_file():
-        raise NotFoundError(f"The file of “{one_line(attachment.name, 80)}” is missing.")
+        raise NotFoundError(
+            phrase("The file of “{name}” is missing.", name=one_line(attachment.name, 80))
+        )
     path = home.cache / f"{sha256}.{ending or 'txt'}"
     with files.disk_errors(home.cache):
         data = original.read_bytes() if ending else attachment.text.encode()

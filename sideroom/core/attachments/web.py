@@ -10,6 +10,7 @@ import httpx2
 from sideroom import __version__
 from sideroom.core.attachments import limits
 from sideroom.core.attachments.extracts import UnreadableError, check_size
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.settings import addresses
 
@@ -34,12 +35,16 @@ async def fetch(address: str) -> Fetched:
         ):
             return await _follow(client, client.build_request("GET", address))
     except TimeoutError:
-        raise UnreadableError(f"it did not come within {limits.FETCHING_SECONDS} seconds") from None
+        raise UnreadableError(
+            phrase("it did not come within {limit} seconds", limit=limits.FETCHING_SECONDS)
+        ) from None
     except (httpx2.InvalidURL, httpx2.UnsupportedProtocol, ValueError):
-        raise UnreadableError("it is not a web address, or leads to something else") from None
+        raise UnreadableError(
+            phrase("it is not a web address, or leads to something else")
+        ) from None
     except (httpx2.HTTPError, OSError, ImportError) as error:
         cause = one_line(str(error) or type(error).__name__, 120).rstrip(".")
-        raise UnreadableError(f"it cannot be reached ({cause})") from None
+        raise UnreadableError(phrase("it cannot be reached ({cause})", cause=cause)) from None
 
 
 def _client(address: str) -> httpx2.AsyncClient:
@@ -56,8 +61,10 @@ async def _follow(client: httpx2.AsyncClient, request: httpx2.Request) -> Fetche
         request = response.next_request
         # Or a page could have the user's router, or another local service, read to the model.
         if await _is_private(request.url) and not await _is_private(first):
-            raise UnreadableError("it leads into this computer or its network")
-    raise UnreadableError(f"it redirects more than {limits.MAX_REDIRECTS} times")
+            raise UnreadableError(phrase("it leads into this computer or its network"))
+    raise UnreadableError(
+        phrase("it redirects more than {limit} times", limit=limits.MAX_REDIRECTS)
+    )
 
 
 async def _is_private(url: httpx2.URL) -> bool:
@@ -71,7 +78,7 @@ async def _is_private(url: httpx2.URL) -> bool:
 async def _download(response: httpx2.Response) -> Fetched:
     if not response.is_success:
         said = f"HTTP {response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}"
-        raise UnreadableError(f"its server answered {said.strip()}")
+        raise UnreadableError(phrase("its server answered {said}", said=said.strip()))
     if (stated := response.headers.get("content-length", "")).isdecimal():
         check_size(int(stated))
     data = bytearray()

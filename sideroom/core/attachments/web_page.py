@@ -5,6 +5,7 @@ import webencodings
 
 from sideroom.core.attachments import kinds
 from sideroom.core.attachments.extracts import Extract, UnreadableError
+from sideroom.core.domain.phrases import phrase
 
 
 def read(data: bytes, charset: str | None) -> Extract:
@@ -15,5 +16,7 @@ def read(data: bytes, charset: str | None) -> Extract:
     title = "" if tree is None else " ".join((tree.findtext(".//title") or "").split())
     text = trafilatura.extract(page, output_format="markdown", favor_recall=True)
     if not (text := text or trafilatura.html2txt(page)):
-        raise UnreadableError("the page has no text. It may need a browser to run its scripts")
+        raise UnreadableError(
+            phrase("the page has no text. It may need a browser to run its scripts")
+        )
     return Extract(kinds.HTML, text if title in text[:1000] else f"# {title}\n\n{text}")

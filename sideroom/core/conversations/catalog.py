@@ -7,6 +7,7 @@ from sideroom.core.domain.conversations import Conversation, LastReply
 from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.events import State
 from sideroom.core.domain.matching import fold
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.spending import Spending
 from sideroom.core.domain.text import one_line, storable
 from sideroom.core.storage import queries
@@ -70,11 +71,18 @@ def resolve(store: Store, name: str, prefer: Collection[State]) -> str:
     found = {each.id: each.title for each in matches}
     shown = one_line(name, 80)
     if not found:
-        raise NotFoundError(f"No conversation has the id or title “{shown}”. See `sideroom list`.")
+        raise NotFoundError(
+            phrase("No conversation has the id or title “{name}”. See `sideroom list`.", name=shown)
+        )
     if len(found) > 1:
         names = ", ".join(f"{each} “{found[each]}”" for each in sorted(found)[:MATCHES_TO_NAME])
         raise SideroomError(
-            f"“{shown}” is ambiguous: it matches {len(found)} conversations ({names}). Use an id."
+            phrase(
+                "“{name}” is ambiguous: it matches {count} conversations ({names}). Use an id.",
+                name=shown,
+                count=len(found),
+                names=names,
+            )
         )
     (conversation,) = found
     if conversation in refused:

@@ -17,6 +17,7 @@ import msgspec
 from sideroom.core.domain.drafts import Draft, PastedText, Purpose
 from sideroom.core.domain.erasures import DraftChange
 from sideroom.core.domain.errors import NotFoundError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import Wait
 from sideroom.core.storage import blobs, files
 from sideroom.core.storage.locks import Lock
@@ -69,7 +70,7 @@ class DraftFiles:
                 self._stored.pop(path, None)
                 self._held.pop(path).release()
         if drafts and is_purged:
-            raise NotFoundError("That conversation no longer exists.")
+            raise NotFoundError(phrase("That conversation no longer exists."))
 
     def take_erased(self) -> list[DraftChange]:
         erased, self._erased = self._find_erased(), []

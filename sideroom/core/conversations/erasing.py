@@ -3,6 +3,7 @@
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.domain.erasures import ERASED, EraseReport, Erasure, Occurrences, RowKey
 from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import checked_text
 from sideroom.core.storage import queries
 from sideroom.core.storage.erasing.eraser import Findings
@@ -12,8 +13,10 @@ from sideroom.core.storage.store import Store
 
 def of_text(text: str) -> Erasure:
     if text == ERASED:
-        raise SideroomError(f"“{ERASED}” is what stands in the place of an erased text.")
-    return Erasure(checked_text(text, "text to erase"))
+        raise SideroomError(
+            phrase("“{erased}” is what stands in the place of an erased text.", erased=ERASED)
+        )
+    return Erasure(checked_text(text, phrase("text to erase")))
 
 
 def of_row(store: Store, conversation: str, row_id: str) -> Erasure:

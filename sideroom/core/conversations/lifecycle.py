@@ -16,6 +16,7 @@ from sideroom.core.domain.events import (
     SettingsChanged,
     State,
 )
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import checked_title, one_line, storable
 from sideroom.core.storage.journal import Journal
 from sideroom.core.storage.store import Store
@@ -59,7 +60,11 @@ def _checked_effort(written: str) -> Effort | None:
     if name in ("", "default"):
         return None
     raise SideroomError(
-        f"There is no effort “{one_line(written, 40)}”. Use {', '.join(EFFORTS)} or default."
+        phrase(
+            "There is no effort “{written}”. Use {names} or default.",
+            written=one_line(written, 40),
+            names=", ".join(EFFORTS),
+        )
     )
 
 
@@ -112,9 +117,13 @@ def change_states(store: Store, states: Mapping[str, State]) -> None:
         with store.reading(conversation) as view:
             title, kind = view.entry.title, view.entry.kind
         if (kind, state) == ("room", "discarded"):
-            raise SideroomError(f"“{title}” is a room: it can be archived, not discarded.")
+            raise SideroomError(
+                phrase("“{title}” is a room: it can be archived, not discarded.", title=title)
+            )
         if (kind, state) == ("chat", "archived"):
-            raise SideroomError(f"“{title}” is a chat: it can be discarded, not archived.")
+            raise SideroomError(
+                phrase("“{title}” is a chat: it can be discarded, not archived.", title=title)
+            )
     store.change_states(states)
 
 

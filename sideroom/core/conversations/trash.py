@@ -7,6 +7,7 @@ from sideroom.core import conversation_ranges as ranges
 from sideroom.core.conversations import blank_branches
 from sideroom.core.domain.conversations import Copies
 from sideroom.core.domain.errors import NotFoundError, SideroomError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.storage import queries
 from sideroom.core.storage.store import Store
 from sideroom.core.storage.view import View
@@ -14,8 +15,14 @@ from sideroom.core.storage.view import View
 
 def _require_put_away(view: View) -> None:
     if view.entry.state == "active":
-        step = "Archive" if view.entry.kind == "room" else "Discard"
-        raise SideroomError(f"“{view.entry.title}” is in use. {step} it before you purge it.")
+        title = view.entry.title
+        if view.entry.kind == "room":
+            raise SideroomError(
+                phrase("“{title}” is in use. Archive it before you purge it.", title=title)
+            )
+        raise SideroomError(
+            phrase("“{title}” is in use. Discard it before you purge it.", title=title)
+        )
 
 
 def copies(store: Store, going: Sequence[str]) -> Copies:
@@ -51,7 +58,9 @@ def purge(store: Store, going: Sequence[str]) -> None:
             return blank_branches.is_left(store, view)  # it may have been used since
         _require_put_away(view)
         if view.entry.attempts:
-            raise SideroomError(f"A reply is still being written in “{view.entry.title}”.")
+            raise SideroomError(
+                phrase("A reply is still being written in “{title}”.", title=view.entry.title)
+            )
         return True
 
     for conversation in going:

@@ -12,6 +12,7 @@ from sideroom.core.domain.attachments import checked_message, gist_of
 from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.events import Created, Event, State, StoredRow, TryJoined
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.spending import Spending
 from sideroom.core.domain.text import one_line
@@ -91,7 +92,7 @@ def _first_events(
 def _question(view: View, at: str | None) -> Row:
     if asked := ranges.last_with_role(view, ("user",), at):
         return asked
-    raise SideroomError("There is no message of yours up to here. Write one, and try that.")
+    raise SideroomError(phrase("There is no message of yours up to here. Write one, and try that."))
 
 
 def question(store: Store, conversation: str, at: str | None) -> Row:
@@ -107,14 +108,14 @@ def get(store: Store, try_id: str) -> Try:
             turns = ranges.segment(view, "all", None)
             for asked in ranges.read(view, turns, view.entry.try_depth, backward=True, limit=1):
                 return Try(try_id, asked, found)
-    raise NotFoundError("That try no longer exists.")
+    raise NotFoundError(phrase("That try no longer exists."))
 
 
 def of_branch(store: Store, branch: str) -> Try:
     with store.reading(branch) as view:
         entry = view.entry
     if not (entry.try_id and entry.is_branch):
-        raise SideroomError(f"“{entry.title}” is not a branch of a try.")
+        raise SideroomError(phrase("“{title}” is not a branch of a try.", title=entry.title))
     return get(store, entry.try_id)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import Attachment, Json, StoredRow, ToolUse
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import checked_text, one_line, storable
 
 MAX_ATTACHMENTS = 100
@@ -35,8 +36,10 @@ def preview_size(image: Attachment) -> tuple[int, int]:
 def checked_message(text: str, attachments: Sequence[Attachment]) -> str:
     """Its text as it can be stored. With attachments, it needs none."""
     if len(attachments) > MAX_ATTACHMENTS:
-        raise SideroomError(f"A message can have at most {MAX_ATTACHMENTS} attachments.")
-    return "" if attachments and not text.strip() else checked_text(text, "message")
+        raise SideroomError(
+            phrase("A message can have at most {limit} attachments.", limit=MAX_ATTACHMENTS)
+        )
+    return "" if attachments and not text.strip() else checked_text(text, phrase("message"))
 
 
 def joined(*groups: Iterable[Attachment]) -> tuple[Attachment, ...]:

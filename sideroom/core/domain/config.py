@@ -30,6 +30,7 @@ class Config(NamedTuple):
     zone: Zone
     theme: str | None
     keys: dict[str, str]
+    language: str | None = None
 
 
 # "maybe": the server speaks a protocol that has web search, but is not known to be its maker's.

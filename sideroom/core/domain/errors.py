@@ -1,5 +1,7 @@
 """Failures that the user can act on. Each message is plain, whole and safe to show."""
 
+from sideroom.core.domain.phrases import phrase
+
 
 class SideroomError(Exception):
     """A refusal or a failure, with its cause in the message."""
@@ -56,7 +58,7 @@ class AttachmentError(SideroomError):
     """A file or a web page cannot be attached."""
 
     def __init__(self, name: str, cause: str) -> None:
-        super().__init__(f"Cannot attach “{name}”: {cause}.")
+        super().__init__(phrase("Cannot attach “{name}”: {cause}.", name=name, cause=cause))
 
 
 class FileExistsRefusalError(SideroomError):
@@ -85,4 +87,4 @@ class SignInNeededError(ToolServerError):
 
 class QuestionWithdrawnError(SideroomError):
     def __init__(self) -> None:
-        super().__init__("The conversation went on in another window while you were asked.")
+        super().__init__(phrase("The conversation went on in another window while you were asked."))

@@ -4,6 +4,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from sideroom.core.domain.phrases import phrase
+
 Outcome = Literal[
     "new",
     "updated",
@@ -27,35 +29,36 @@ class Download(NamedTuple):
 class Skipped(StrEnum):
     """The kinds of thing that an import leaves out. Error messages use these names too."""
 
-    TOOLS = "tool calls and results"
-    THINKING = "thinking blocks"
-    FILES = "images and other files"
-    MISSING_FILES = "attached files that are missing or damaged"
-    APP_NOTES = "the other tool's own notes"
-    SUBAGENTS = "subagents' lines"
-    BARE_COMMANDS = "slash commands without words"
-    WITHDRAWN = "queued messages that were taken back"
-    CONTEXT_EDITS = "edits to the model's context"
-    RUNNING_SUMMARIES = "running summaries, which take no turn out"
-    BARE_CITATIONS = "citations without a link"
-    MEMORIES = "files of the other tool's memory"
-    PUBLISHED = "files of published artifacts"
-    SCHEDULED_TASKS = "files of scheduled tasks"
-    EXAMPLE_PROJECTS = "example projects"
-    EMPTY = "conversations without a turn"
-    NOT_CONVERSATIONS = "entries that are not conversations"
-    NOT_LOGS = "files that are not Sideroom logs"
-    CONFLICTING_SETTINGS = "settings that were changed on both computers"
-    UNKNOWN = "messages and blocks of an unknown kind"
-    BAD_TIMES = "unreadable or ambiguous times"
-    BAD_FIELDS = "unreadable details of messages"
-    DAMAGED_LINES = "damaged lines"
-    LONG_LINES = "lines over the size limit"
-    LONG_MESSAGES = "messages over the size limit"
+    TOOLS = phrase("tool calls and results")
+    THINKING = phrase("thinking blocks")
+    FILES = phrase("images and other files")
+    MISSING_FILES = phrase("attached files that are missing or damaged")
+    APP_NOTES = phrase("the other tool's own notes")
+    SUBAGENTS = phrase("subagents' lines")
+    BARE_COMMANDS = phrase("slash commands without words")
+    WITHDRAWN = phrase("queued messages that were taken back")
+    CONTEXT_EDITS = phrase("edits to the model's context")
+    RUNNING_SUMMARIES = phrase("running summaries, which take no turn out")
+    BARE_CITATIONS = phrase("citations without a link")
+    MEMORIES = phrase("files of the other tool's memory")
+    PUBLISHED = phrase("files of published artifacts")
+    SCHEDULED_TASKS = phrase("files of scheduled tasks")
+    EXAMPLE_PROJECTS = phrase("example projects")
+    EMPTY = phrase("conversations without a turn")
+    NOT_CONVERSATIONS = phrase("entries that are not conversations")
+    NOT_LOGS = phrase("files that are not Sideroom logs")
+    CONFLICTING_SETTINGS = phrase("settings that were changed on both computers")
+    UNKNOWN = phrase("messages and blocks of an unknown kind")
+    BAD_TIMES = phrase("unreadable or ambiguous times")
+    BAD_FIELDS = phrase("unreadable details of messages")
+    DAMAGED_LINES = phrase("damaged lines")
+    LONG_LINES = phrase("lines over the size limit")
+    LONG_MESSAGES = phrase("messages over the size limit")
 
-    def named(self, kind: str) -> str:
+    def named(self, kind: str = "") -> str:
         """The reason with the file's own name for the thing, so that each is counted apart."""
-        return f"{self} ({kind})" if kind else self
+        reason = phrase(self.value)
+        return phrase("{reason} ({kind})", reason=reason, kind=kind) if kind else reason
 
 
 class ImportResult(NamedTuple):

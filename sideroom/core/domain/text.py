@@ -3,6 +3,7 @@
 import re
 
 from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.phrases import phrase
 
 MAX_ROW_BYTES = 32 * 1024 * 1024
 MAX_TITLE = 200
@@ -39,16 +40,16 @@ def one_line(text: str, limit: int = 200) -> str:
 def checked_text(text: str, what: str) -> str:
     """The text as it can be stored in a row. `what` names it in a refusal."""
     if not text.strip():
-        raise SideroomError(f"The {what} is empty.")
+        raise SideroomError(phrase("The {what} is empty.", what=what))
     text = storable(text)
     if len(text.encode()) > MAX_ROW_BYTES:
-        raise SideroomError(f"The {what} is over the limit of {MAX_ROW_BYTES >> 20} MB.")
+        raise SideroomError(
+            phrase(
+                "The {what} is over the limit of {limit} MB.", what=what, limit=MAX_ROW_BYTES >> 20
+            )
+        )
     return text
 
 
 def checked_title(title: str) -> str:
-    return one_line(checked_text(title, "title"), MAX_TITLE)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return one_line(checked_text(title, phrase("title")), MAX_TITLE)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.errors import SideroomError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.spending import Spending
 
@@ -51,7 +52,12 @@ def segment_after(depth: int) -> str:
 def check_size(branches: int) -> None:
     if not FEWEST_BRANCHES <= branches <= MOST_BRANCHES:
         raise SideroomError(
-            f"A try asks {FEWEST_BRANCHES} to {MOST_BRANCHES} times at once, not {branches:,}."
+            phrase(
+                "A try asks {fewest_branches} to {limit} times at once, not {branches:,}.",
+                fewest_branches=FEWEST_BRANCHES,
+                limit=MOST_BRANCHES,
+                branches=branches,
+            )
         )
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from sideroom.core import conversation_ranges as ranges
 from sideroom.core.domain.errors import FileExistsRefusalError, SideroomError
 from sideroom.core.domain.exports import FORMATS, REPLAY, Exported, Labels, ToFile, Write, file_stem
+from sideroom.core.domain.phrases import cause_of, phrase
 from sideroom.core.domain.progress import Activity, Progress
 from sideroom.core.domain.rows import Row
 from sideroom.core.domain.times import Zone, today
@@ -65,7 +66,11 @@ def transfer(
 
 def render(form: str, document: ExportDocument) -> Iterator[bytes]:
     if form not in FORMATS:
-        raise SideroomError(f"There is no format {form!r}. Use {', '.join(FORMATS)}.")
+        raise SideroomError(
+            phrase(
+                "There is no format {form}. Use {names}.", form=repr(form), names=", ".join(FORMATS)
+            )
+        )
     pieces: Iterator[bytes] = import_module(f"{__package__}.{_WRITERS[form]}").render(document)
     return pieces
 
@@ -98,14 +103,16 @@ def _write(document: ExportDocument, form: str, to: Write | ToFile) -> Exported:
     except BrokenPipeError:
         pass  # the reader closed the pipe, as `head` does
     except OSError as error:
-        where = to.path if isinstance(to, ToFile) else "the export"
-        raise SideroomError(f"Cannot write {where}: {error.strerror}.") from error
+        where = to.path if isinstance(to, ToFile) else phrase("the export")
+        raise SideroomError(
+            phrase("Cannot write {where}: {cause}.", where=where, cause=cause_of(error))
+        ) from error
     return Exported(document.segment, document.size, to.path if isinstance(to, ToFile) else None)
 
 
 def _write_file(to: ToFile, pieces: Iterable[bytes]) -> None:
     if to.path.is_file() and not to.overwrite:
-        raise FileExistsRefusalError(f"{to.path} exists already.")
+        raise FileExistsRefusalError(phrase("{path} exists already.", path=to.path))
     if to.path.exists() and not to.path.is_file():  # a device or a pipe cannot be replaced
         with to.path.open("wb") as file:
             file.writelines(pieces)

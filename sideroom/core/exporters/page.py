@@ -61,7 +61,7 @@ def _article(row: Row, when: datetime, document: ExportDocument) -> str:
             f"<b>{literal(labels.speaker(row))}</b>",
             f'<time datetime="{when.isoformat(timespec="seconds")}">{when:%H:%M}</time>',
             *([f"<span>{literal(row.model)}</span>"] if row.model else []),
-            *(f'<span class="mark">{mark}</span>' for mark in labels.marks(row)),
+            *(f'<span class="mark">{literal(mark)}</span>' for mark in labels.marks(row)),
         ]
     )
     body = _fold(labels.reasoning, prose_html(row.reasoning, "markdown")) if row.reasoning else ""

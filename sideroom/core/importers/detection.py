@@ -10,14 +10,15 @@ from typing import IO
 
 from sideroom.core.domain.errors import BadFileError
 from sideroom.core.domain.events import Json
+from sideroom.core.domain.phrases import cause_of, in_sequence, phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.importers.parsing.json_text import HEAD_BYTES, embedded_object, lines, parse_line
 from sideroom.core.importers.parsing.types import ImportContext, SourceConversation
 
 _LINES_TO_TRY = 200
-_READABLE = (
-    "ChatGPT and Claude.ai exports, Claude Code and pi transcripts, SillyTavern chats,"
-    ' and JSON or JSONL with "role" and "content"'
+_READABLE = phrase(
+    "ChatGPT and Claude.ai exports, Claude Code and pi transcripts, SillyTavern chats, and JSON "
+    'or JSONL with "role" and "content"'
 )
 # The keys that mark an object as holding whole conversations, and not one message.
 _JSON_KEYS = (
@@ -39,10 +40,21 @@ def read_conversations(path: Path, context: ImportContext) -> Iterator[SourceCon
     if not found and context.errors:
         raise BadFileError(context.errors[0])
     if not found:
-        tally = "; ".join(f"{reason}: {count:,}" for reason, count in context.skipped.items())
-        skipped = f" Skipped {tally}." if tally else ""
-        raise BadFileError(f"{one_line(path.name)} holds no conversation.{skipped}")
+        raise _nothing_in(one_line(path.name), context)
     context.done = context.total
+
+
+def _nothing_in(name: str, context: ImportContext) -> BadFileError:
+    if not context.skipped:
+        return BadFileError(phrase("{name} holds no conversation.", name=name))
+    counts = (
+        phrase("{reason}: {count:,}", reason=reason, count=count)
+        for reason, count in context.skipped.items()
+    )
+    tally = in_sequence("; ", counts)
+    return BadFileError(
+        phrase("{name} holds no conversation. Skipped {tally}.", name=name, tally=tally)
+    )
 
 
 def _rows(source: SourceConversation, path: Path) -> Iterator[Json]:
@@ -53,7 +65,9 @@ def _rows(source: SourceConversation, path: Path) -> Iterator[Json]:
 
 
 def _unreadable(path: Path, error: OSError) -> BadFileError:
-    return BadFileError(f"Cannot read {one_line(str(path), 500)}: {error.strerror or error}.")
+    return BadFileError(
+        phrase("Cannot read {path}: {cause}.", path=one_line(str(path), 500), cause=cause_of(error))
+    )
 
 
 def _conversations(path: Path, context: ImportContext) -> Iterator[SourceConversation]:
@@ -64,34 +78,39 @@ def _conversations(path: Path, context: ImportContext) -> Iterator[SourceConvers
         return
     context.total = path.stat().st_size
     if not path.is_file():
-        raise BadFileError(f"{one_line(path.name)} is a pipe or a device. Save it to a file first.")
+        raise BadFileError(
+            phrase(
+                "{name} is a pipe or a device. Save it to a file first.", name=one_line(path.name)
+            )
+        )
     with path.open("rb", buffering=1 << 16) as file:
-        try:
-            reader = recognise(file)
-        except ValueError as error:
-            raise BadFileError(f"{one_line(path.name)}{error}.") from None
-        if reader:
+        if reader := recognise(file, one_line(path.name)):
             file.seek(0)
             yield from import_module(f"{__package__}.formats.{reader}").read(file, path, context)
 
 
-def recognise(file: IO[bytes]) -> str | None:
+def recognise(file: IO[bytes], name: str) -> str | None:
     """The name of the module that reads this file, or None if the file is blank."""
     head = file.read(HEAD_BYTES).removeprefix(BOM_UTF8)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return "archives"
     if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        raise ValueError(" is UTF-16 text; save it as UTF-8")
+        raise BadFileError(phrase("{name} is UTF-16 text; save it as UTF-8.", name=name))
     if re.match(rb'\s*(\[\s*[\[\]{]|\{\s*"(conversations|messages)")', head):
         first = embedded_object(head.lstrip()[1:].decode(errors="replace"))
         if _reader_of(first) in ("claude_code", "pi") or first.get("event") == "created":
-            raise ValueError(" is a transcript turned into a JSON array; import the original file")
+            raise BadFileError(
+                phrase(
+                    "{name} is a transcript turned into a JSON array; import the original file.",
+                    name=name,
+                )
+            )
         return "accounts"
     file.seek(0)
-    return _recognise_lines(file, head)
+    return _recognise_lines(file, name, head)
 
 
-def _recognise_lines(file: IO[bytes], head: bytes) -> str | None:
+def _recognise_lines(file: IO[bytes], name: str, head: bytes) -> str | None:
     fault, parsed = None, False
     filled = ((number, line) for number, line in enumerate(lines(file), 1) if not line.isspace())
     for number, line in islice(filled, _LINES_TO_TRY):
@@ -100,16 +119,26 @@ def _recognise_lines(file: IO[bytes], head: bytes) -> str | None:
         except ValueError as error:
             if not parsed and _JSON_KEY.search(head):  # one value over many lines, or cut off
                 return "accounts"
-            fault = fault or f", line {number}: {error}"
+            fault = fault or phrase(
+                "{name}, line {number}: {error}", name=name, number=number, error=error
+            )
             continue
         if entry is not None:
             parsed = True
             if reader := _reader_of(entry):
                 return reader
     if fault:
-        raise ValueError(f"{fault}. Sideroom reads {_READABLE}")
+        raise BadFileError(
+            phrase("{fault}. Sideroom reads {readable}.", fault=fault, readable=_READABLE)
+        )
     if parsed:
-        raise ValueError(f" is in an unknown format. Sideroom reads {_READABLE}")
+        raise BadFileError(
+            phrase(
+                "{name} is in an unknown format. Sideroom reads {readable}.",
+                name=name,
+                readable=_READABLE,
+            )
+        )
     return None
 
 

@@ -70,8 +70,8 @@ def _makers(path: Path) -> Iterator[Maker | None]:
     if path.suffix.lower() == ".jsonl" and is_log(path):
         yield "Sideroom"
     head, reader = _head(path), None
-    with suppress(ValueError):  # as when the first line is longer than the head
-        reader = recognise(BytesIO(head))
+    with suppress(BadFileError):  # as when the first line is longer than the head
+        reader = recognise(BytesIO(head), path.name)
     if reader == "archives":
         yield from _in_zip(path)
     elif reader in _TRANSCRIPTS:

@@ -21,6 +21,7 @@ from sideroom.core.domain.events import (
     Upgraded,
 )
 from sideroom.core.domain.imports import Skipped
+from sideroom.core.domain.phrases import cause_of, message_of, phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.importers.parsing.json_text import HEAD_BYTES
 from sideroom.core.importers.parsing.types import ImportContext
@@ -80,9 +81,13 @@ def find_logs(path: Path, context: ImportContext) -> list[LogFile]:
             paths = sorted(each for each in folder.glob("*.jsonl") if not each.name.startswith("."))
         logs = [_scanned(each, context) for each in paths if each.is_file() and is_log(each)]
     except OSError as error:
-        raise BadFileError(f"Cannot read {error.filename}: {error.strerror}.") from None
+        raise BadFileError(
+            phrase(
+                "Cannot read {filename}: {cause}.", filename=error.filename, cause=cause_of(error)
+            )
+        ) from None
     except RefusedLogError as error:
-        raise BadFileError(str(error)) from None
+        raise BadFileError(message_of(error)) from None
     if logs:
         context.skip(Skipped.NOT_LOGS, len(paths) - len(logs))
     return logs
@@ -124,7 +129,11 @@ def _scanned(path: Path, context: ImportContext) -> LogFile:
                 for mark in event.lines if isinstance(event, DamageReported) else ():
                     damaged.pop(mark, None)  # the other computer has already told the user
     for number in damaged.values():
-        error = f"{one_line(path.name)}, line {number}: it is damaged or cut off."
+        error = phrase(
+            "{name}, line {number}: it is damaged or cut off.",
+            name=one_line(path.name),
+            number=number,
+        )
         context.lose(Skipped.DAMAGED_LINES, error)
     return log
 

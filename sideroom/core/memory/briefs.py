@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sideroom.core.domain import times
 from sideroom.core.domain.matching import searchable_text
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import Activity
 from sideroom.core.domain.rows import Row
 from sideroom.core.models import clock
@@ -36,7 +37,7 @@ class Brief(NamedTuple):
 
 
 CHAPTER = Brief(
-    "summary",
+    phrase("summary"),
     Activity.COMPACTING,
     "You keep the memory of a conversation that never ends. Your summary will replace the part "
     "of it that you are given. Any earlier summary is kept as it is, so do not repeat it. Keep "
@@ -49,7 +50,7 @@ CHAPTER = Brief(
     shrink=6,
 )
 MERGE = Brief(
-    "summary",
+    phrase("summary"),
     Activity.COMPACTING,
     "You keep the memory of a conversation that never ends. It has grown too long, so one "
     "shorter summary will replace all that you are given. Keep what still matters: names, facts, "
@@ -60,7 +61,7 @@ MERGE = Brief(
     max_words=8000,
 )
 RELAY = Brief(
-    "note",
+    phrase("note"),
     Activity.DRAFTING,
     "The user tried something in a side conversation, and wants to bring what was worth keeping "
     "back to the main one. Draft that note in the user's voice: what was found or decided, and "

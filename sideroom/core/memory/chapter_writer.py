@@ -8,6 +8,7 @@ import msgspec
 from sideroom.core.domain import ids, times, tokens
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import RowRef
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.memory import briefs, chapters
 from sideroom.core.memory.chapters import Section
 from sideroom.core.memory.checkpoints import Checkpoint, CheckpointFile
@@ -83,8 +84,10 @@ class ChapterWriter:
             if not self._cut.taken or self._size > self._budget.room // 2:
                 raise
             return SideroomError(
-                "The model could not merge the summary's oldest chapters, so they stay as they "
-                "are. The next compaction tries again."
+                phrase(
+                    "The model could not merge the summary's oldest chapters, so they stay as "
+                    "they are. The next compaction tries again."
+                )
             )
         await self._save_sections()
         return None

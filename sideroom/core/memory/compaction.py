@@ -10,6 +10,7 @@ from sideroom.core import conversation_ranges as ranges
 from sideroom.core.domain import attachments, tokens
 from sideroom.core.domain.errors import NoModelError, SideroomError
 from sideroom.core.domain.events import Attachment
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import Listener, Progress, Wait
 from sideroom.core.domain.rows import TURN_ROLES, Row
 from sideroom.core.domain.spending import CatchUp
@@ -96,7 +97,7 @@ class Compactor:
                     queue.finished = written
                 if await self._land(conversation, written):
                     return written.id
-        raise SideroomError("The conversation kept changing under the summary. Try again.")
+        raise SideroomError(phrase("The conversation kept changing under the summary. Try again."))
 
     async def if_crowded(self, conversation: str, listener: Listener) -> str | None:
         """Compact before a turn has to, unless a compaction is under way already."""
@@ -134,7 +135,9 @@ class Compactor:
         """A draft for the user to edit. It sends nothing."""
         entry, own = await self._store.call(_read_own_rows, conversation)
         if not own:
-            raise SideroomError("There is nothing to draft from: this has no turns of its own yet.")
+            raise SideroomError(
+                phrase("There is nothing to draft from: this has no turns of its own yet.")
+            )
         budget = await self.budget(entry)
         parts = Parts(briefs.transcript(own, self._models.config.zone))
         length = Length(budget.max_answer, budget.max_answer)

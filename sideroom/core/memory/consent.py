@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from sideroom.core.domain.errors import PutOffError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import Listener
 from sideroom.core.domain.spending import CatchUp
 
@@ -43,5 +44,7 @@ class Consent:
             except ConsentNeededError as needed:
                 catch_up = needed.catch_up
             if not await self.listener.confirm(catch_up):
-                raise PutOffError("The catch-up was put off, and nothing has been compacted.")
+                raise PutOffError(
+                    phrase("The catch-up was put off, and nothing has been compacted.")
+                )
             self._agreed = catch_up.requests

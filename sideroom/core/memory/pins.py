@@ -3,7 +3,8 @@
 from sideroom.core.domain.conversations import Pin
 from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.events import SettingsChanged
-from sideroom.core.domain.text import checked_text, counted
+from sideroom.core.domain.phrases import phrase
+from sideroom.core.domain.text import checked_text
 from sideroom.core.storage.store import Store
 from sideroom.core.storage.view import View
 
@@ -22,17 +23,24 @@ def listing(store: Store, conversation: str) -> list[Pin]:
 
 def add(store: Store, conversation: str, text: str) -> Pin:
     with store.writing(conversation) as journal:
-        entry, text = journal.entry, checked_text(text, "pin").strip()
+        entry, text = journal.entry, checked_text(text, phrase("pin")).strip()
         entry.require_active()
         if len(text) > MAX_PIN_CHARACTERS:
             raise SideroomError(
-                f"A pin holds at most {MAX_PIN_CHARACTERS:,} characters, and this text has "
-                f"{len(text):,}. Pin the part that matters."
+                phrase(
+                    "A pin holds at most {limit:,} characters, and this text has {count:,}. Pin "
+                    "the part that matters.",
+                    limit=MAX_PIN_CHARACTERS,
+                    count=len(text),
+                )
             )
         if text not in entry.pins:
             if len(entry.pins) >= MAX_PINS:
                 raise SideroomError(
-                    f"A conversation holds at most {MAX_PINS} pins. Remove one first."
+                    phrase(
+                        "A conversation holds at most {limit} pins. Remove one first.",
+                        limit=MAX_PINS,
+                    )
                 )
             journal.commit(SettingsChanged(pins=[*entry.pins, text]))
         return Pin(journal.entry.pins.index(text) + 1, text)
@@ -45,10 +53,16 @@ def remove(store: Store, conversation: str, which: Pin | int) -> Pin:
         entry.require_active()
         if isinstance(which, Pin):
             found = [pin for pin in pins if pin.text == which.text]
-            missing = "That pin has been removed already."
+            missing = phrase("That pin has been removed already.")
         else:
             found = [pin for pin in pins if pin.number == which]
-            missing = f"There is no pin {which}: “{entry.title}” has {counted(len(pins), 'pin')}."
+            missing = phrase(
+                "There is no pin {which}: “{title}” has {n:,} pin.",
+                "There is no pin {which}: “{title}” has {n:,} pins.",
+                which=which,
+                title=entry.title,
+                n=len(pins),
+            )
         if not found:
             raise NotFoundError(missing)
         journal.commit(SettingsChanged(pins=[pin.text for pin in pins if pin not in found]))

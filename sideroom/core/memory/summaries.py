@@ -9,8 +9,9 @@ from sideroom.core.attachments.limits import picture_load
 from sideroom.core.domain import attachments, ids, matching, tokens
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import ChapterMark, StoredRow
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.rows import EXCHANGE_ROLES, TURN_ROLES, Chapter, Row
-from sideroom.core.domain.text import checked_text, counted
+from sideroom.core.domain.text import checked_text
 from sideroom.core.memory import chapters
 from sideroom.core.storage.journal import Journal
 from sideroom.core.storage.locks import Lease
@@ -87,9 +88,24 @@ def requested_cut(replay: list[Row], keep: int | None, estimate: float = float("
         start = _tail_of_turns(replay, keep)
     if (found := _cut_before(replay, start)).taken:
         return found
-    kept = f", and {keep:,} would be kept" if keep else ""
-    has = counted(turns, "message")
-    raise SideroomError(f"There is nothing to compact: the current section has {has}{kept}.")
+    if keep:
+        raise SideroomError(
+            phrase(
+                "There is nothing to compact: the current section has {n:,} message, and {keep:,} "
+                "would be kept.",
+                "There is nothing to compact: the current section has {n:,} messages, and "
+                "{keep:,} would be kept.",
+                n=turns,
+                keep=keep,
+            )
+        )
+    raise SideroomError(
+        phrase(
+            "There is nothing to compact: the current section has {n:,} message.",
+            "There is nothing to compact: the current section has {n:,} messages.",
+            n=turns,
+        )
+    )
 
 
 def landing(view: View, written: PendingSummary) -> StoredRow | None:
@@ -126,14 +142,16 @@ def _commit(journal: Journal, cut: Cut, text: str) -> str:
     written = PendingSummary(ids.row_id(), cut, text, marks)
     row = landing(journal, written)
     if row is None:
-        raise SideroomError("A newer summary has landed since. Read it, and correct that one.")
+        raise SideroomError(
+            phrase("A newer summary has landed since. Read it, and correct that one.")
+        )
     journal.commit(row)
     return written.id
 
 
 def write_given(store: Store, lease: Lease, text: str, keep: int | None) -> str:
     """Compact behind the user's own text."""
-    text = checked_text(text, "summary")
+    text = checked_text(text, phrase("summary"))
     with store.writing(lease) as journal:
         journal.entry.require_active()
         return _commit(journal, requested_cut(list(ranges.replay_at(journal)), keep), text)
@@ -141,7 +159,7 @@ def write_given(store: Store, lease: Lease, text: str, keep: int | None) -> str:
 
 def write_correction(store: Store, lease: Lease, text: str, of: str | None) -> str:
     """Put a corrected summary in the current one's place."""
-    text = checked_text(text, "summary")
+    text = checked_text(text, phrase("summary"))
     with store.writing(lease) as journal:
         journal.entry.require_active()
         read = ranges.row(journal, of) if of else _current(journal)
@@ -150,20 +168,24 @@ def write_correction(store: Store, lease: Lease, text: str, of: str | None) -> s
 
 def write_chapter(store: Store, lease: Lease, chapter: Chapter, text: str) -> str:
     """Correct one chapter. A newer summary that still has it unchanged is no obstacle."""
-    text = checked_text(text, "chapter")
+    text = checked_text(text, phrase("chapter"))
     with store.writing(lease) as journal:
         journal.entry.require_active()
         summary = _current(journal)
         sections = chapters.split(summary)
         same = [at for at, each in enumerate(sections) if each.text == chapter.text]
         if not same:
-            raise SideroomError("That chapter has changed since. Read it, and correct it again.")
+            raise SideroomError(
+                phrase("That chapter has changed since. Read it, and correct it again.")
+            )
         at = min(same, key=lambda at: abs(at + 1 - chapter.number))
         sections[at] = chapters.Section.of(sections[at].mark, text)
-        return _commit(journal, Cut(summary, []), checked_text(chapters.join(sections), "summary"))
+        return _commit(
+            journal, Cut(summary, []), checked_text(chapters.join(sections), phrase("summary"))
+        )
 
 
 def _current(view: View) -> Row:
     if summary := ranges.summary(view):
         return summary
-    raise SideroomError(f"“{view.entry.title}” has no summary yet.")
+    raise SideroomError(phrase("“{title}” has no summary yet.", title=view.entry.title))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sideroom.core.domain import tokens
 from sideroom.core.domain.errors import ContextOverflowError, ModelError, PromptCutError
 from sideroom.core.domain.events import Usage
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import Progress
 from sideroom.core.domain.spending import CatchUp
 from sideroom.core.memory.briefs import CHAPTER, STAY_CLOSE, Brief, without_labels
@@ -55,12 +56,12 @@ class Length(NamedTuple):
 
 
 class _Fault(Enum):
-    CUT_OFF = "cut off"
-    REFUSAL = "as a refusal"
-    EMPTY = "empty"
-    TOO_LONG = "too long"
-    UNFINISHED = "unfinished"
-    UNRELATED = "with too little of the conversation in it"
+    CUT_OFF = phrase("cut off")
+    REFUSAL = phrase("as a refusal")
+    EMPTY = phrase("empty")
+    TOO_LONG = phrase("too long")
+    UNFINISHED = phrase("unfinished")
+    UNRELATED = phrase("with too little of the conversation in it")
 
 
 class _Input(NamedTuple):
@@ -151,8 +152,13 @@ class Summarizer:
                 faults.append(answer)
             if len(faults) == TRIES:
                 raise RefusedAnswerError(
-                    f"The model's {brief.noun} came back {answer.value}, so it was refused and "
-                    f"nothing has changed ({TRIES} tries). Try again, or choose another model."
+                    phrase(
+                        "The model's {noun} came back {value}, so it was refused and nothing has "
+                        "changed ({tries} tries). Try again, or choose another model.",
+                        noun=brief.noun,
+                        value=answer.value,
+                        tries=TRIES,
+                    )
                 )
 
     async def _announce(self, brief: Brief, parts: Parts, given: _Input, length: Length) -> None:
@@ -189,8 +195,13 @@ class Summarizer:
         spare = shared - (budget.max_answer + budget.cost(tokens.MESSAGE_OVERHEAD)) / MAX_CARRIED
         if spare < 0:
             raise ContextOverflowError(
-                f"The window of {budget.model.name} ({budget.window:,} tokens) is too small to "
-                f"write a {brief.noun} in. Choose a larger model."
+                phrase(
+                    "The window of {name} ({window:,} tokens) is too small to write a {noun} in. "
+                    "Choose a larger model.",
+                    name=budget.model.name,
+                    window=budget.window,
+                    noun=brief.noun,
+                )
             )
         thinking = min(budget.window // 3, MAX_THINKING, int(spare)) if budget.traits.thinks else 0
         return _Plan(int((shared - thinking) / budget.scale), thinking)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from sideroom.core.domain import times
 from sideroom.core.domain.errors import ContextOverflowError, PromptCutError
 from sideroom.core.domain.events import Effort, PromptCount, TokensUsed, Usage
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import OnWarning
 from sideroom.core.models import prices, truncation, vision
 from sideroom.core.models.budget import MIN_ROOM, Budget
@@ -94,8 +95,14 @@ class Caller:
                     budget, max(usage.prompt, earlier.tokens if earlier else 0)
                 )
             raise PromptCutError(
-                f"The server of {name} cut the conversation: it read only {usage.prompt:,} of "
-                f"about {whole:,} tokens. Its window is now taken to be {budget.window:,}."
+                phrase(
+                    "The server of {name} cut the conversation: it read only {prompt:,} of about "
+                    "{whole:,} tokens. Its window is now taken to be {window:,}.",
+                    name=name,
+                    prompt=usage.prompt,
+                    whole=whole,
+                    window=budget.window,
+                )
             )
 
     async def _suspect_overflow(self, size: int, usage: Usage) -> None:
@@ -109,8 +116,12 @@ class Caller:
             did_not_fit = self._may_cut and is_large and self._empty_replies > 1
         if did_not_fit:
             raise ContextOverflowError(
-                f"{budget.model.name} gave an empty reply to about {budget.cost(size):,} tokens, "
-                "which seem to be more than its window holds."
+                phrase(
+                    "{name} gave an empty reply to about {tokens:,} tokens, which seem to be more "
+                    "than its window holds.",
+                    name=budget.model.name,
+                    tokens=budget.cost(size),
+                )
             )
 
     async def _has_new_window(self) -> bool:

@@ -15,6 +15,7 @@ from typing import Literal
 from sideroom.core.domain import times
 from sideroom.core.domain.config import ModelConfig
 from sideroom.core.domain.errors import ConfigError, ModelError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.settings import addresses, servers
 from sideroom.core.settings.config import read_config_text
 
@@ -33,11 +34,11 @@ class Credentials:
     def key_for(self, model: ModelConfig, typed: str | None = None) -> str | None:
         """The typed key, the named variable's, the stored one, or the service's usual one."""
         if typed and typed.strip():
-            return _checked(typed, "The API key")
+            return _checked(typed, phrase("The API key"))
         if model.api_key_env:
             return _from_variable(model.api_key_env, model)
         if stored := self._stored(addresses.identity(model.base_url)):
-            return _checked(stored, "The stored API key")
+            return _checked(stored, phrase("The stored API key"))
         service = servers.hosted(model.base_url)
         if service is None or not service.key_variables:
             return None
@@ -54,7 +55,7 @@ class Credentials:
     def store(self, base_url: str, key: str) -> Literal["keyring", "file"]:
         from sideroom.core.settings.editing import rewrite
 
-        key, address = _checked(key, "The API key"), addresses.identity(base_url)
+        key, address = _checked(key, phrase("The API key")), addresses.identity(base_url)
         entry = _keep(address, key)
         rewrite(self.path, lambda text: json.dumps(self._parse(text) | {address: entry}, indent=2))
         return "keyring" if "keyring" in entry else "file"
@@ -104,7 +105,9 @@ class Credentials:
                 return entries
         except (ValueError, AttributeError, RecursionError):
             pass
-        raise ConfigError(f"{self.path} is damaged. Delete it and enter your API keys again.")
+        raise ConfigError(
+            phrase("{path} is damaged. Delete it and enter your API keys again.", path=self.path)
+        )
 
 
 def extra_headers(model: ModelConfig) -> tuple[dict[str, str], list[str]]:
@@ -114,7 +117,13 @@ def extra_headers(model: ModelConfig) -> tuple[dict[str, str], list[str]]:
     def fill(variable: re.Match[str]) -> str:
         name = variable[1]
         if not os.environ.get(name, "").strip():
-            raise ModelError(f"A header of model “{model.key}” needs {name}, which is not set.")
+            raise ModelError(
+                phrase(
+                    "A header of model “{key}” needs {name}, which is not set.",
+                    key=model.key,
+                    name=name,
+                )
+            )
         secrets.append(_checked(os.environ[name], name))
         return secrets[-1]
 
@@ -151,8 +160,11 @@ def _from_keyring(address: str) -> str:
         key = None
     if not key:
         raise ModelError(
-            f"The system keyring did not give the API key for {address}. "
-            "Unlock the keyring, or set the model up again."
+            phrase(
+                "The system keyring did not give the API key for {address}. Unlock the keyring, "
+                "or set the model up again.",
+                address=address,
+            )
         )
     return key
 
@@ -160,8 +172,12 @@ def _from_keyring(address: str) -> str:
 def _from_variable(name: str, model: ModelConfig) -> str:
     if not os.environ.get(name, "").strip():
         raise ModelError(
-            f"There is no API key for {addresses.origin(model.base_url)}: {name} is not set. "
-            "Set it, or set the model up again."
+            phrase(
+                "There is no API key for {origin}: {name} is not set. Set it, or set the model up "
+                "again.",
+                origin=addresses.origin(model.base_url),
+                name=name,
+            )
         )
     return _checked(os.environ[name], name)
 
@@ -170,5 +186,9 @@ def _checked(key: str, what: str) -> str:
     """A key that cannot be a header would come back quoted in the HTTP library's error."""
     key = key.strip()
     if not (key.isascii() and key.isprintable() and 0 < len(key) <= MAX_KEY_LENGTH):
-        raise ModelError(f"{what} is empty, too long or has odd characters in it. Copy it again.")
+        raise ModelError(
+            phrase(
+                "{what} is empty, too long or has odd characters in it. Copy it again.", what=what
+            )
+        )
     return key

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from sideroom.core.domain.config import Config, ModelConfig, ModelStatus
 from sideroom.core.domain.errors import ConfigError, NoModelError
 from sideroom.core.domain.events import Usage
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.models import cut_windows, prices
 from sideroom.core.models.budget import Budget, Traits
@@ -70,8 +71,19 @@ class ModelRegistry:
         for key, model in models.items():
             if name.casefold() in (key.casefold(), model.name.casefold()):
                 return key
-        have = f"It has {', '.join(models)}." if models else "It has none yet."
-        raise ConfigError(f"{self.home.config} has no model “{one_line(name, 80)}”. {have}")
+        have = (
+            phrase("It has {names}.", names=", ".join(models))
+            if models
+            else phrase("It has none yet.")
+        )
+        raise ConfigError(
+            phrase(
+                "{config} has no model “{name}”. {have}",
+                config=self.home.config,
+                name=one_line(name, 80),
+                have=have,
+            )
+        )
 
     def configured(self, name: str | None) -> ModelConfig | None:
         config = self.reload()
@@ -87,18 +99,30 @@ class ModelRegistry:
                 return model
         except ConfigError as error:
             raise NoModelError(
-                f"{error} Put it back, or choose another for this conversation "
-                "(`sideroom set CONV --model NAME`)."
+                phrase(
+                    "{error} Put it back, or choose another for this conversation (`sideroom set "
+                    "CONV --model NAME`).",
+                    error=error,
+                )
             ) from None
         if keys := ", ".join(self.config.models):
-            raise NoModelError(f"No default model: set `model` in {self.home.config} ({keys}).")
+            raise NoModelError(
+                phrase(
+                    "No default model: set `model` in {config} ({keys}).",
+                    config=self.home.config,
+                    keys=keys,
+                )
+            )
         from sideroom.core.models.setup import detect
 
         self._detected = await detect(self.client)
         if self._detected is None:
             raise NoModelError(
-                "No model is set up. Choose one in the app, set a provider's API key in the "
-                f"environment, start Ollama, or add one to {self.home.config}."
+                phrase(
+                    "No model is set up. Choose one in the app, set a provider's API key in the "
+                    "environment, start Ollama, or add one to {config}.",
+                    config=self.home.config,
+                )
             )
         return self._detected
 

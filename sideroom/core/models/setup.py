@@ -10,6 +10,7 @@ from pathlib import Path
 from sideroom.core.domain.config import ModelConfig, Preset, SavedModel
 from sideroom.core.domain.errors import ConfigError, SideroomError
 from sideroom.core.domain.matching import fold
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.models.providers.client import Client
 from sideroom.core.models.providers.types import Message, Request
 from sideroom.core.settings import addresses, servers
@@ -23,7 +24,7 @@ _OTHER_NAMES = {
     "Anthropic": ("Claude", "sonnet opus haiku 클로드 앤트로픽 앤스로픽 소넷 오퍼스"),
     "OpenAI": ("ChatGPT", "챗gpt 챗지피티 쳇지피티 오픈ai 오픈에이아이"),
     "Gemini": ("Google", "bard aistudio 제미나이 제미니 구글"),
-    "OpenRouter": ("many makers", f"오픈라우터 grok xai kimi 그록 {_OPEN_MODELS}"),
+    "OpenRouter": (phrase("many makers"), f"오픈라우터 grok xai kimi 그록 {_OPEN_MODELS}"),
     "Ollama": ("", f"올라마 local offline 로컬 {_OPEN_MODELS}"),
     "llama.cpp or another server": (
         "LM Studio, vLLM",
@@ -47,7 +48,11 @@ def presets() -> list[Preset]:
     """As the environment has them just now."""
     hosted = [_hosted(service) for service in servers.HOSTED if service.default_model]
     local = "http://127.0.0.1:8080/v1"
-    found = [*hosted, _ollama(), Preset("llama.cpp or another server", "openai", local, local)]
+    found = [
+        *hosted,
+        _ollama(),
+        Preset(phrase("llama.cpp or another server"), "openai", local, local),
+    ]
     names = (_OTHER_NAMES.get(each.label, ("", "")) for each in found)
     return [
         each._replace(known_for=known_for, aliases=aliases)
@@ -76,7 +81,13 @@ def choose(preset: Preset, name: str = "", base_url: str = "") -> ModelConfig:
     if "://" not in url:
         url = ("http://" if re.search(r":\d+(/|$)", url) else "https://") + url
     if not addresses.is_valid(url):
-        raise ConfigError(f"The address for {preset.label} must look like {preset.base_url}.")
+        raise ConfigError(
+            phrase(
+                "The address for {label} must look like {base_url}.",
+                label=preset.label,
+                base_url=preset.base_url,
+            )
+        )
     name = name.strip() or preset.default_model or "default"
     table = {"provider": preset.provider, "name": name, "base_url": url}
     if preset.key_found_in and url == preset.address != preset.base_url:

@@ -6,6 +6,7 @@ from contextlib import aclosing
 
 from sideroom.core.attachments import kinds, pictures
 from sideroom.core.domain.errors import ImagesLeftOutError
+from sideroom.core.domain.phrases import message_of, phrase
 from sideroom.core.domain.progress import OnWarning
 from sideroom.core.domain.text import one_line
 from sideroom.core.models.budget import Budget
@@ -36,9 +37,10 @@ async def stream(
     """
     name, traits = budget.model.name, budget.traits
     turn = history.turn_start(request.messages) - 1  # the user's last message
-    blind = f"{name} cannot see images."
+    blind = phrase("{name} cannot see images.", name=name)
     if await models.sees(budget.model):
-        sent, cause = await _loaded(models.home, request), "Their files are missing or damaged."
+        sent = await _loaded(models.home, request)
+        cause = phrase("Their files are missing or damaged.")
     else:
         sent, cause = _without_images(request), blind
     while True:
@@ -56,11 +58,15 @@ async def stream(
                 raise
             traits.refused_images |= is_blind
             sent = _without_images(sent, turn if has_earlier else None)
-            cause = blind if is_blind else str(error)
+            cause = blind if is_blind else message_of(error)
     async with aclosing(events):
         shown = {each.attachment.sha256 for each in images_in(sent.messages)}
         if unseen := [i for i in images_in(request.messages) if i.attachment.sha256 not in shown]:
-            told = f"Images were left out ({one_line(_names(unseen[::-1]), 80)}): {cause}"
+            told = phrase(
+                "Images were left out ({names}): {cause}",
+                names=one_line(_names(unseen[::-1]), 80),
+                cause=cause,
+            )
             if told != traits.last_image_warning or images_in(request.messages[turn:]):
                 warn(ImagesLeftOutError(told))
             traits.last_image_warning = told

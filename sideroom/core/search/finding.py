@@ -8,6 +8,7 @@ from sideroom.core.domain import matching, times
 from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.matching import fold
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.rows import Hit, SearchFilter, SearchMode
 from sideroom.core.domain.text import storable
 from sideroom.core.search import scopes
@@ -21,9 +22,11 @@ LONGEST_TEXT = 1000
 def checked(text: str) -> str:
     """The text, folded."""
     if not text.strip():
-        raise SideroomError("There is nothing to search for. Give a word or a part of one.")
+        raise SideroomError(phrase("There is nothing to search for. Give a word or a part of one."))
     if len(text) > LONGEST_TEXT:
-        raise SideroomError(f"A search can be at most {LONGEST_TEXT:,} characters long.")
+        raise SideroomError(
+            phrase("A search can be at most {limit:,} characters long.", limit=LONGEST_TEXT)
+        )
     return fold(storable(text))
 
 

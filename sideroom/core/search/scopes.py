@@ -7,6 +7,7 @@ from sideroom.core import conversation_ranges as ranges
 from sideroom.core.domain import times
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import Json
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.rows import SearchFilter
 from sideroom.core.domain.text import storable
 from sideroom.core.storage.index.search_index import first_slot, last_slot
@@ -82,7 +83,13 @@ def searched(store: Store, conversation: str | None, only: SearchFilter, zone: t
         start = times.day_bounds(ranges.day_of(only.since, zone), zone)[0] if only.since else None
         end = times.day_bounds(ranges.day_of(only.until, zone), zone)[1] if only.until else None
         if start and end and start >= end:
-            raise SideroomError(f"The first day, {only.since}, is after the last, {only.until}.")
+            raise SideroomError(
+                phrase(
+                    "The first day, {since}, is after the last, {until}.",
+                    since=only.since,
+                    until=only.until,
+                )
+            )
         scope = scope.during([(start or times.EARLIEST, end or times.LATEST)])
     return scope
 

@@ -10,6 +10,7 @@ from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.matching import fold
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.rows import Days
 from sideroom.core.domain.text import one_line
 from sideroom.core.search import periods
@@ -35,8 +36,11 @@ def day_in(conversation: Conversation, text: str, zone: times.Zone) -> date:
         return ranges.day_of(spelled, zone)
     if not (days := [first for first, _ in _bounds(spelled, times.today(zone))]):
         raise SideroomError(
-            f"“{one_line(text, 60)}” is not a date, or is still to come. "
-            "Write it like Nov 9, 11월 9일 or 2026-11-09."
+            phrase(
+                "“{text}” is not a date, or is still to come. Write it like Nov 9, 11월 9일 or "
+                "2026-11-09.",
+                text=one_line(text, 60),
+            )
         )
     first = times.local(conversation.created_at, zone).date()
     last = times.local(conversation.updated_at, zone).date()

@@ -10,6 +10,7 @@ from tomlkit.items import InlineTable
 
 from sideroom.core.domain.config import Config, ModelConfig
 from sideroom.core.domain.errors import DiskError
+from sideroom.core.domain.phrases import cause_of, phrase
 from sideroom.core.settings.config import parse_config, read_config_text
 from sideroom.core.storage import files
 
@@ -55,7 +56,8 @@ def rewrite(path: Path, change: Callable[[str], str]) -> None:
             text = change(read_config_text(path)).encode(errors="replace")
             files.replace(path.resolve(), [text], durably=True)  # a link stays a link
     except OSError as error:
-        raise DiskError(f"Cannot write {path}: {error.strerror or 'it is in use'}.") from None
+        cause = cause_of(error) if error.strerror else phrase("it is in use")
+        raise DiskError(phrase("Cannot write {path}: {cause}.", path=path, cause=cause)) from None
 
 
 def _edit(path: Path, change: Callable[[Table, Config], str | None]) -> None:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sideroom.core.domain.errors import DiskError
+from sideroom.core.domain.phrases import cause_of, phrase
 
 _BUFFER_BYTES = 1 << 16
 _SYNCS_AT_ONCE = 8
@@ -94,6 +95,10 @@ def disk_errors(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise DiskError(
-            f"Cannot write to {folder}: {error.strerror or error}. Nothing that was stored is "
-            "lost; make room or fix the permissions, and try again."
+            phrase(
+                "Cannot write to {folder}: {cause}. Nothing that was stored is lost; make room or "
+                "fix the permissions, and try again.",
+                folder=folder,
+                cause=cause_of(error),
+            )
         ) from error

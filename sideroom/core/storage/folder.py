@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from sideroom.core.domain.errors import NotFoundError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import OnProgress, Wait
 from sideroom.core.domain.text import storable
 from sideroom.core.storage import files, log
@@ -93,7 +94,7 @@ class LogFolder:
     def locked(self, conversation: str) -> Iterator[Log]:
         with self.write_lock(conversation) as lock:
             if not (path := self.path(conversation)).exists():
-                raise NotFoundError("That conversation no longer exists.")
+                raise NotFoundError(phrase("That conversation no longer exists."))
             yield Log(path, lock)
 
     def publish(self, logs: Mapping[str, Iterable[bytes]]) -> None:

@@ -20,8 +20,8 @@ from sideroom.core.domain.events import (
     ShellRemoved,
     StoredRow,
 )
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import OnWarning
-from sideroom.core.domain.text import counted
 from sideroom.core.storage import queries, replies
 from sideroom.core.storage.index.schema import key_range
 from sideroom.core.storage.journal import Journal
@@ -40,8 +40,15 @@ def heal(journal: Journal, live: str | None, warn: OnWarning) -> None:
         journal.commit(DamageReported(damage))
         warn(
             SideroomError(
-                f"“{journal.entry.title}” had {counted(len(damage), 'damaged line')} in its log. "
-                f"Everything else is intact, and the bytes are kept in {journal.path}."
+                phrase(
+                    "“{title}” had {n:,} damaged line in its log. Everything else is intact, and "
+                    "the bytes are kept in {path}.",
+                    "“{title}” had {n:,} damaged lines in its log. Everything else is intact, and "
+                    "the bytes are kept in {path}.",
+                    title=journal.entry.title,
+                    n=len(damage),
+                    path=journal.path,
+                )
             )
         )
 

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 from sideroom.core.domain.errors import RefusedLogError
 from sideroom.core.domain.events import DamageReported, Event
+from sideroom.core.domain.phrases import cause_of, phrase
 from sideroom.core.storage import codec, files, upgrades
 from sideroom.core.storage.locks import Lock
 
@@ -40,11 +41,16 @@ def check_format(path: Path) -> None:
         with path.open("rb") as file:
             first = next(filter(None, map(codec.parse, islice(file, LINES_TO_RECOGNISE))), None)
     except PermissionError as error:
-        raise RefusedLogError(f"Cannot read {path}: {error.strerror}.") from error
+        raise RefusedLogError(
+            phrase("Cannot read {path}: {cause}.", path=path, cause=cause_of(error))
+        ) from error
     if first is None:
         raise RefusedLogError(
-            f"{path} is not a Sideroom log, and was left untouched. "
-            "To bring a file in, use `sideroom import`."
+            phrase(
+                "{path} is not a Sideroom log, and was left untouched. To bring a file in, use "
+                "`sideroom import`.",
+                path=path,
+            )
         )
     if isinstance(version := first.get("version"), int):
         upgrades.refuse_if_newer(version, path, str(first.get("title", "")))

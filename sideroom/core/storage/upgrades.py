@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sideroom.core.domain.errors import RefusedLogError
 from sideroom.core.domain.events import Json
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 
 STEPS: tuple[Callable[[Json], Json], ...] = ()
@@ -27,7 +28,13 @@ def upgraded(event: Json) -> Json:
 def refuse_if_newer(version: int, path: Path, title: str) -> None:
     if version > format_version():
         raise RefusedLogError(
-            f"{path} (“{one_line(title)}”) has format version {version}, newer than this "
-            f"Sideroom reads ({format_version()}). It was left untouched: upgrade to open it.",
+            phrase(
+                "{path} (“{title}”) has format version {version}, newer than this Sideroom reads "
+                "({format_version}). It was left untouched: upgrade to open it.",
+                path=path,
+                title=one_line(title),
+                version=version,
+                format_version=format_version(),
+            ),
             title,
         )

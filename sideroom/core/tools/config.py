@@ -11,6 +11,7 @@ import msgspec
 
 from sideroom.core.domain.errors import ConfigError
 from sideroom.core.domain.events import Json
+from sideroom.core.domain.phrases import message_of, phrase
 from sideroom.core.domain.text import one_line, storable
 from sideroom.core.models.credentials import MIN_SECRET_LENGTH
 from sideroom.core.settings import addresses
@@ -82,42 +83,71 @@ class McpConfig:
         folded = (name for name in self._entries if name.casefold() == written.casefold())
         if name := written if written in self._entries else next(folded, None):
             return name
-        have = f"It has {', '.join(self._entries)}." if self._entries else "It has none yet."
-        raise ConfigError(f"{self._path} has no server “{one_line(written, 80)}”. {have}")
+        have = (
+            phrase("It has {names}.", names=", ".join(self._entries))
+            if self._entries
+            else phrase("It has none yet.")
+        )
+        raise ConfigError(
+            phrase(
+                "{path} has no server “{written}”. {have}",
+                path=self._path,
+                written=one_line(written, 80),
+                have=have,
+            )
+        )
 
     def server(self, written: str) -> ServerConfig:
         name = self.name_of(written)
         try:
             return _server(name, msgspec.convert(self._entries[name], _Written, strict=False))
         except (ConfigError, msgspec.ValidationError, UnicodeError) as error:
-            cause = one_line(str(error)).replace("`$.", "`").removesuffix(".")
-            raise ConfigError(f"{self._path}, server “{name}”: {cause}.") from None
+            cause = (
+                message_of(error)
+                if isinstance(error, ConfigError)
+                else one_line(str(error)).replace("`$.", "`").removesuffix(".")
+            )
+            raise ConfigError(
+                phrase("{path}, server “{name}”: {cause}.", path=self._path, name=name, cause=cause)
+            ) from None
 
 
 def _entries(text: str, path: Path) -> dict[str, Any]:
     try:
         document = _settings(json.loads(text.rstrip() or "{}", object_pairs_hook=_unique))
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
+        place = phrase("line {lineno}, column {colno}", lineno=error.lineno, colno=error.colno)
         raise ConfigError(
-            f"{path} is not valid JSON ({place}): {error.msg}. JSON has no comments, no comma "
-            "before a closing bracket, and only straight double quotes."
+            phrase(
+                "{path} is not valid JSON ({place}): {msg}. JSON has no comments, no comma before "
+                "a closing bracket, and only straight double quotes.",
+                path=path,
+                place=place,
+                msg=error.msg,
+            )
         ) from None
     except RecursionError:
-        raise ConfigError(f"{path} is nested too deeply.") from None
+        raise ConfigError(phrase("{path} is nested too deeply.", path=path)) from None
     except ValueError as error:
-        raise ConfigError(f"{path}: {one_line(str(error))}") from None
+        raise ConfigError(phrase("{path}: {error}", path=path, error=error)) from None
     if document == {}:
         return {}
     listed = isinstance(document, dict) and document.get("mcpservers", document.get("servers"))
     if not isinstance(listed, dict):
-        raise ConfigError(f'{path} must have the form {{"mcpServers": {{"NAME": {{…}}}}}}.')
+        raise ConfigError(
+            phrase('{path} must have the form {{"mcpServers": {{"NAME": {{…}}}}}}.', path=path)
+        )
     entries = {name.strip(): _settings(entry) for name, entry in listed.items()}
     for name in entries:
         if not (0 < len(name) <= MAX_NAME and name.isprintable()) or "," in name:
             raise ConfigError(
-                f"{path}: “{one_line(storable(name), 80)}” cannot be a server's name. "
-                f"A name has 1 to {MAX_NAME} characters, and no comma."
+                phrase(
+                    "{path}: “{name}” cannot be a server's name. A name has 1 to {limit} "
+                    "characters, and no comma.",
+                    path=path,
+                    name=one_line(storable(name), 80),
+                    limit=MAX_NAME,
+                )
             )
     return {name: entry for name, entry in entries.items() if not _is_disabled(entry)}
 
@@ -126,7 +156,9 @@ def _unique(pairs: list[tuple[str, Any]]) -> Json:
     found: Json = {}
     for name, value in pairs:
         if name in found:
-            raise ValueError(f"“{storable(name)}” is there twice. Remove one.")
+            raise ValueError(
+                phrase("“{name}” is there twice. Remove one.", name=one_line(storable(name), 80))
+            )
         found[name] = value
     return found
 
@@ -149,7 +181,9 @@ def _server(name: str, entry: _Written) -> ServerConfig:
     def fill(variable: re.Match[str]) -> str:
         value = os.environ.get(variable[1]) or variable[2]
         if value is None:
-            raise ConfigError(f"it needs the variable {variable[1]}, which is not set")
+            raise ConfigError(
+                phrase("it needs the variable {variable}, which is not set", variable=variable[1])
+            )
         secrets.extend([value] if _SECRET_NAME.search(variable[1]) else [])
         return value
 
@@ -163,16 +197,22 @@ def _server(name: str, entry: _Written) -> ServerConfig:
     env = {key: text(value) for key, value in entry.env.items() if value is not None}
     headers = {key.strip(): text(value).strip() for key, value in entry.headers.items()}
     if bool(command) == bool(url):
-        raise ConfigError("it needs either a `command` or a `url`")
+        raise ConfigError(phrase("it needs either a `command` or a `url`"))
     if any("\0" in each for each in (command, entry.cwd, *args, *env, *env.values())):
-        raise ConfigError("one of its values has a NUL character in it")
+        raise ConfigError(phrase("one of its values has a NUL character in it"))
     if url and not addresses.is_valid(url):
-        raise ConfigError("its `url` must be an address that starts with https:// or http://")
+        raise ConfigError(
+            phrase("its `url` must be an address that starts with https:// or http://")
+        )
     if not all(each.isascii() and each.isprintable() for each in (*headers, *headers.values())):
-        raise ConfigError("one of its `headers` has odd characters in it")
+        raise ConfigError(phrase("one of its `headers` has odd characters in it"))
     seconds = entry.timeout / 1000 if entry.timeout > MAX_CALL_SECONDS else entry.timeout
     if not 0 < seconds <= MAX_CALL_SECONDS:
-        raise ConfigError(f"its `timeout` must be above 0 and at most {MAX_CALL_SECONDS} seconds")
+        raise ConfigError(
+            phrase(
+                "its `timeout` must be above 0 and at most {limit} seconds", limit=MAX_CALL_SECONDS
+            )
+        )
     named = (value for key, value in (env | headers).items() if _SECRET_NAME.search(key))
     words = {word for each in (*secrets, *named) for word in each.split()}
     hidden = sorted((w for w in words if len(w) >= MIN_SECRET_LENGTH), key=lambda w: (-len(w), w))

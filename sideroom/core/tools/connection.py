@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from sideroom.core.domain.errors import SignInNeededError, ToolServerError
 from sideroom.core.domain.events import Json
+from sideroom.core.domain.phrases import cause_of, message_of, phrase
 from sideroom.core.domain.text import one_line, storable
 from sideroom.core.domain.tools import CallOutcome, ServerTool
 from sideroom.core.models.credentials import Credentials
@@ -41,7 +42,7 @@ class Connection:
         self._auth = oauth.auth_for(config, credentials) if config.may_sign_in else None
         self._client: Client | None = None
         self._errors = transports.ErrorOutput()
-        self._failure = "it was stopped."
+        self._failure = phrase("it was stopped.")
         self._settled = asyncio.Event()
         self._lifetime = anyio.CancelScope()
         self.task = asyncio.create_task(self._run())
@@ -59,8 +60,18 @@ class Connection:
         if self._client is None:
             name = self._config.name
             if self.needs_sign_in:
-                raise SignInNeededError(f"The server “{name}” cannot be used: {self._failure}")
-            raise ToolServerError(f"The server “{name}” did not start: {self._failure}")
+                raise SignInNeededError(
+                    phrase(
+                        "The server “{name}” cannot be used: {failure}",
+                        name=name,
+                        failure=self._failure,
+                    )
+                )
+            raise ToolServerError(
+                phrase(
+                    "The server “{name}” did not start: {failure}", name=name, failure=self._failure
+                )
+            )
 
     def close(self) -> None:
         """`task` ends once the server has."""
@@ -94,7 +105,11 @@ class Connection:
         except Exception as error:
             is_answered = type(error) is MCPError
             cause = await self._cause(error)
-            return ToolResult(cause, CallOutcome.FAILED) if is_answered else results.unknown(cause)
+            return (
+                ToolResult(str(cause), CallOutcome.FAILED)
+                if is_answered
+                else results.unknown(cause)
+            )
         finally:
             self.calls -= 1
             if not (is_answered or self.calls):
@@ -127,7 +142,9 @@ class Connection:
             if not (cursor := page.next_cursor) or len(found) > MAX_TOOLS:
                 break
         if cursor or len(found) > MAX_TOOLS:
-            raise ToolServerError(f"its list of tools goes past {MAX_TOOLS:,}, or has no end")
+            raise ToolServerError(
+                phrase("its list of tools goes past {limit:,}, or has no end", limit=MAX_TOOLS)
+            )
         return [
             ServerTool(
                 self._config.name,
@@ -144,34 +161,51 @@ class Connection:
         if isinstance(error, AuthorizationRequiredError):
             self.needs_sign_in, self.challenge = True, error.challenge
         config = self._config
-        cause = one_line(config.redacted(storable(_described(error, config))), 1000).rstrip(".")
-        if not isinstance(error, ConnectionClosedError | TimeoutError):
-            return f"{cause}."
-        said = " ".join(config.redacted(_COLOURS.sub("", await self._errors.text())).split())
-        return f"{cause}." + f" Its last words: {one_line(said[-LAST_WORDS:], 1000)}" * bool(said)
+        cause = _described(error, config)
+        if (safe := one_line(config.redacted(storable(cause)), 1000).rstrip(".")) != cause:
+            cause = safe
+        if isinstance(error, ConnectionClosedError | TimeoutError):
+            said = " ".join(config.redacted(_COLOURS.sub("", await self._errors.text())).split())
+            if said:
+                return phrase(
+                    "{cause}. Its last words: {said}",
+                    cause=cause,
+                    said=one_line(said[-LAST_WORDS:], 1000),
+                )
+        return phrase("{cause}.", cause=cause)
 
 
 def _described(error: BaseException, config: ServerConfig) -> str:
     """Never with the whole address, which may hold a key."""
     match error:
         case TimeoutError():
-            return "it gave no answer in time"
+            return phrase("it gave no answer in time")
         case AuthorizationRequiredError():
-            return "it needs a sign-in, from the app's list of tools or by `sideroom sign-in`"
+            return phrase(
+                "it needs a sign-in, from the app's list of tools or by `sideroom sign-in`"
+            )
         case OAuthError():
             return oauth.cause(error, config)
         case ConnectionClosedError():
-            return "the server ended, or closed the connection"
+            return phrase("the server ended, or closed the connection")
         case MCPError():
-            return f"the server answered with an error: {error}"
+            return phrase("the server answered with an error: {error}", error=error)
         case ToolServerError():
-            return str(error)
+            return message_of(error)
         case ValidationError():
-            return "the server's answer is not valid MCP"
+            return phrase("the server's answer is not valid MCP")
         case httpx2.HTTPStatusError():
-            return f"{addresses.origin(config.url)} answered HTTP {error.response.status_code}"
+            return phrase(
+                "{origin} answered HTTP {status_code}",
+                origin=addresses.origin(config.url),
+                status_code=error.response.status_code,
+            )
         case httpx2.HTTPError():
-            return f"{addresses.origin(config.url)} cannot be reached"
+            return phrase("{origin} cannot be reached", origin=addresses.origin(config.url))
         case OSError() if config.command:
-            return f"“{error.filename or config.command}”: {error.strerror}"
-    return f"the server's answer cannot be used ({type(error).__name__})"
+            return phrase(
+                "“{filename}”: {cause}",
+                filename=error.filename or config.command,
+                cause=cause_of(error),
+            )
+    return phrase("the server's answer cannot be used ({name})", name=type(error).__name__)

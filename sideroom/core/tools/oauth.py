@@ -16,6 +16,7 @@ from mcp.client.oauth import (
 )
 
 from sideroom.core.domain.errors import SideroomError, ToolServerError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line, storable
 from sideroom.core.models.credentials import Credentials
 from sideroom.core.tools.config import ServerConfig
@@ -58,7 +59,9 @@ async def sign_in(
         await authorize_in_browser(auth_for(config, credentials), challenge, open_url=open_url)
     except OAuthError as error:
         raise ToolServerError(
-            f"Cannot sign in to “{config.name}”: {cause(error, config)}."
+            phrase(
+                "Cannot sign in to “{name}”: {cause}.", name=config.name, cause=cause(error, config)
+            )
         ) from None
 
 
@@ -67,14 +70,20 @@ async def sign_out(config: ServerConfig, credentials: Credentials) -> None:
         await auth_for(config, credentials).delete_tokens()
     except OAuthError as error:
         raise ToolServerError(
-            f"Cannot sign out of “{config.name}”: {cause(error, config)}."
+            phrase(
+                "Cannot sign out of “{name}”: {cause}.",
+                name=config.name,
+                cause=cause(error, config),
+            )
         ) from None
 
 
 def cause(error: OAuthError, config: ServerConfig) -> str:
     if isinstance(error, PreRegistrationRequiredError):
-        return "it takes only registered apps. Put a token of yours in the entry's `headers`"
+        return phrase(
+            "it takes only registered apps. Put a token of yours in the entry's `headers`"
+        )
     if error.reason == "access_denied":
-        return "access was denied"
+        return phrase("access was denied")
     told = error.__cause__ if isinstance(error.__cause__, SideroomError) else error
     return one_line(config.redacted(storable(str(told))), 300).rstrip(".")

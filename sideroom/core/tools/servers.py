@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sideroom.core.domain.errors import SideroomError, SignInNeededError, ToolServerError
+from sideroom.core.domain.phrases import message_of, phrase
 from sideroom.core.domain.tools import ServerListing, ServerTool
 from sideroom.core.models.credentials import Credentials
 from sideroom.core.storage.home import Home
@@ -46,7 +47,9 @@ class McpServer:
             ):
                 return (await self.ready()).tools
         self._was_slow = True
-        raise ToolServerError(f"The server “{self.config.name}” is slow to start.")
+        raise ToolServerError(
+            phrase("The server “{name}” is slow to start.", name=self.config.name)
+        )
 
     async def ready(self) -> "Connection":
         """A connection that has just answered, so that no call is sent to a server that is gone."""
@@ -87,8 +90,19 @@ class McpServer:
 
     def _require_sign_in(self) -> None:
         if not self.config.may_sign_in:
-            why = "has an Authorization header" if self.config.url else "runs on this computer"
-            raise ToolServerError(f"The server “{self.config.name}” {why}, so it has no sign-in.")
+            name = self.config.name
+            if self.config.url:
+                raise ToolServerError(
+                    phrase(
+                        "The server “{name}” has an Authorization header, so it has no sign-in.",
+                        name=name,
+                    )
+                )
+            raise ToolServerError(
+                phrase(
+                    "The server “{name}” runs on this computer, so it has no sign-in.", name=name
+                )
+            )
 
     def close(self) -> None:
         if self._connection:
@@ -120,7 +134,7 @@ class McpServers:
         try:
             return ServerListing(name, (await self.get(name).ready()).tools)
         except SideroomError as error:
-            return ServerListing(name, [], str(error), isinstance(error, SignInNeededError))
+            return ServerListing(name, [], message_of(error), isinstance(error, SignInNeededError))
 
     async def close(self) -> None:
         for server in self._servers.values():

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sideroom.core.domain import times
 from sideroom.core.domain.errors import ModelError, SideroomError, ToolServerError
 from sideroom.core.domain.events import Json
+from sideroom.core.domain.phrases import message_of, phrase
 from sideroom.core.domain.progress import Activity, Listener, OnWarning, Progress
 from sideroom.core.domain.text import one_line
 from sideroom.core.domain.tools import ServerTool
@@ -84,9 +85,19 @@ class Toolbox:
             offered = [tool.definition for tool in (*served, *self._recall)]
             size = prompts.estimate_tools(offered)
             if len(offered) > MAX_OFFERED:
-                _warn(listener, f"With “{server.config.name}” there are over {MAX_OFFERED} tools.")
+                _warn(
+                    listener,
+                    phrase(
+                        "With “{name}” there are over {limit} tools.",
+                        name=server.config.name,
+                        limit=MAX_OFFERED,
+                    ),
+                )
             elif budget.cost(size) > budget.tools_share:
-                cause = f"The tools of “{server.config.name}” do not fit a quarter of the window."
+                cause = phrase(
+                    "The tools of “{name}” do not fit a quarter of the window.",
+                    name=server.config.name,
+                )
                 _warn(listener, cause)
             else:
                 kept, self._served, budget.tools = wanted, served, size
@@ -101,7 +112,14 @@ class Toolbox:
 
     def report(self, warn: OnWarning) -> None:
         if self._refusal:
-            warn(SideroomError(f"This reply went without the servers' tools. {self._refusal}"))
+            warn(
+                SideroomError(
+                    phrase(
+                        "This reply went without the servers' tools. {refusal}",
+                        refusal=self._refusal,
+                    )
+                )
+            )
 
     def _runnable(self, tools: list[tuple[McpServer, ServerTool]]) -> list[RunnableTool]:
         reserved = [tool.definition.name for tool in self._recall]
@@ -126,12 +144,14 @@ async def _listed(
             listener.progress(Progress(Activity.STARTING_SERVER, subject=name))
         return server, await server.tools()
     except SideroomError as error:
-        _warn(listener, str(error))
+        _warn(listener, message_of(error))
         return None
 
 
 def _warn(listener: Listener, cause: str) -> None:
-    listener.warn(SideroomError(f"This reply goes without a server's tools. {cause}"))
+    listener.warn(
+        SideroomError(phrase("This reply goes without a server's tools. {cause}", cause=cause))
+    )
 
 
 async def _call(

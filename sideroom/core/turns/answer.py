@@ -7,6 +7,7 @@ from sideroom.core.domain.errors import (
     ToolsUnsupportedError,
 )
 from sideroom.core.domain.events import Effort
+from sideroom.core.domain.phrases import in_sequence, phrase
 from sideroom.core.domain.progress import OnWarning
 from sideroom.core.domain.text import one_line
 from sideroom.core.models import prompts
@@ -55,12 +56,19 @@ class Answer:
             self._builder.drop_recalled()
             finish = (await self._ask(offer_tools=False))[1]
         if finish.reason == "refusal":
-            words = f" It said: “{one_line(finish.refusal, 400)}”" if finish.refusal else ""
-            raise ModelError(f"The model refused to go on with this reply.{words}")
+            told = [phrase("The model refused to go on with this reply.")]
+            told += (
+                [phrase("It said: “{refusal}”", refusal=one_line(finish.refusal, 400))]
+                if finish.refusal
+                else []
+            )
+            raise ModelError(in_sequence(" ", told))
         if finish.reason == "length" and not self._has_words:
-            raise ModelError("The model reached its length limit before it wrote any reply.")
+            raise ModelError(
+                phrase("The model reached its length limit before it wrote any reply.")
+            )
         if not self._has_words:
-            raise ModelError("The model's reply was empty.")
+            raise ModelError(phrase("The model's reply was empty."))
         self.is_whole = finish.reason != "length"
         self._report_flaws(warn, wanted, expected)
 
@@ -68,16 +76,25 @@ class Answer:
         self, warn: OnWarning, wanted: Effort | None, expected: Effort | None
     ) -> None:
         if (taken := self.caller.effort_for(wanted)) != expected:
-            used = f"“{taken}”" if taken else "its own default"
-            warn(
-                SideroomError(f"The model does not take the effort “{wanted}”, so it used {used}.")
+            told = phrase(
+                "The model does not take the effort “{wanted}”, so it used “{taken}”.",
+                wanted=wanted,
+                taken=taken,
             )
+            if not taken:
+                told = phrase(
+                    "The model does not take the effort “{wanted}”, so it used its own default.",
+                    wanted=wanted,
+                )
+            warn(SideroomError(told))
         if self.calls.toolbox.has_servers and not self.budget.traits.takes_tools:
-            warn(SideroomError("The model does not take tools, so it answered without them."))
+            warn(
+                SideroomError(phrase("The model does not take tools, so it answered without them."))
+            )
         self.calls.toolbox.report(warn)
         self._web.report(warn)
         if not self.is_whole:
-            warn(SideroomError("The reply was cut off at the model's length limit."))
+            warn(SideroomError(phrase("The reply was cut off at the model's length limit.")))
 
     @property
     def _tools(self) -> list[Tool]:

@@ -6,6 +6,7 @@ from sideroom.core.attachments import limits
 from sideroom.core.domain import tokens
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import Attachment
+from sideroom.core.domain.phrases import in_sequence, phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.memory.compaction import Compactor, read_size
 from sideroom.core.storage.store import Store
@@ -23,16 +24,51 @@ async def check_fit(
         sum(map(tokens.estimate_attachment, attachments)) - budget.unseen(attachments)
     )
     room = max(budget.full - min(budget.cost(replay_size), budget.summary_share), 0)
-    is_one = len(attachments) == 1
-    what = f"“{one_line(attachments[0].name, 80)}” is" if is_one else "Together, these files are"
+    name = one_line(attachments[0].name, 80)
     if size > room:
-        window = "window" if budget.known_window else "assumed window"
+        model = budget.model.name
+        window = (
+            phrase("the window of {model}", model=model)
+            if budget.known_window
+            else phrase("the assumed window of {model}", model=model)
+        )
+        if len(attachments) == 1:
+            told = phrase(
+                "“{name}” is too large for {window}: about {size:,} tokens, where there is room "
+                "for {room:,}.",
+                name=name,
+                window=window,
+                size=size,
+                room=room,
+            )
+        else:
+            told = phrase(
+                "Together, these files are too large for {window}: about {size:,} tokens, where "
+                "there is room for {room:,}.",
+                window=window,
+                size=size,
+                room=room,
+            )
         raise SideroomError(
-            f"{what} too large for the {window} of {budget.model.name}: about {size:,} tokens, "
-            f"where there is room for {room:,}. Attach a part, or choose a larger model."
+            in_sequence(" ", [told, phrase("Attach a part, or choose a larger model.")])
         )
     if budget.picture_load(attachments) > 1:
+        images, megabytes = limits.MAX_PICTURES, limits.MAX_PICTURES_BYTES >> 20
+        if len(attachments) == 1:
+            raise SideroomError(
+                phrase(
+                    "“{name}” is over a request's limit of {images} images or {megabytes} MB of "
+                    "them. Attach a part.",
+                    name=name,
+                    images=images,
+                    megabytes=megabytes,
+                )
+            )
         raise SideroomError(
-            f"{what} over a request's limit of {limits.MAX_PICTURES} images or "
-            f"{limits.MAX_PICTURES_BYTES >> 20} MB of them. Attach a part."
+            phrase(
+                "Together, these files are over a request's limit of {images} images or "
+                "{megabytes} MB of them. Attach a part.",
+                images=images,
+                megabytes=megabytes,
+            )
         )

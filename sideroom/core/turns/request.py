@@ -9,6 +9,7 @@ from sideroom.core import conversation_ranges as ranges
 from sideroom.core.domain import attachments, times, tokens
 from sideroom.core.domain.errors import ContextOverflowError, SideroomError
 from sideroom.core.domain.events import Attachment, ReplyBegun
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import Activity, Progress
 from sideroom.core.domain.rows import LiveReply, Row
 from sideroom.core.memory import summaries
@@ -136,7 +137,9 @@ class RequestBuilder:
             )
         except Exception as error:  # whatever is wrong with recall, the message can be answered
             cause = error if isinstance(error, SideroomError) else f"{type(error).__name__}."
-            self._consent.listener.warn(SideroomError(f"Recall failed for this turn: {cause}"))
+            self._consent.listener.warn(
+                SideroomError(phrase("Recall failed for this turn: {cause}", cause=cause))
+            )
             return None
 
     async def _make_room(self) -> None:
@@ -147,7 +150,7 @@ class RequestBuilder:
         except RefusedAnswerError as error:
             if not self.budget.leaves(self._size, MIN_ROOM):
                 raise
-            still = f"{error} Meanwhile the whole conversation still fits."
+            still = phrase("{error} Meanwhile the whole conversation still fits.", error=error)
             self._consent.listener.warn(SideroomError(still))
 
     async def make_room_after(self, refusal: ContextOverflowError) -> None:
@@ -183,8 +186,11 @@ class RequestBuilder:
                 )
         if not self.budget.leaves(self._size):
             raise ContextOverflowError(
-                f"Even behind a summary, the last message does not fit {self._window}. "
-                "Edit it, or send another: then it is summarised too."
+                phrase(
+                    "Even behind a summary, the last message does not fit {window}. Edit it, or "
+                    "send another: then it is summarised too.",
+                    window=self._window,
+                )
             )
 
     def _cut(self, max_tail: float) -> Cut | None:
@@ -199,28 +205,44 @@ class RequestBuilder:
     @property
     def _window(self) -> str:
         budget = self.budget
-        return f"the window of {budget.model.name} ({budget.known_window or 0:,} tokens)"
+        return phrase(
+            "the window of {name} ({known_window:,} tokens)",
+            name=budget.model.name,
+            known_window=budget.known_window or 0,
+        )
 
     def _refuse_the_impossible(self) -> None:
         """Raises if no summary could make the request fit, so that none is paid for."""
         budget, replay = self.budget, self._replay
         entry = replay.entry
         if (entry.system or entry.pins) and not budget.leaves(budget.system, MIN_ROOM):
-            size = f"(about {budget.cost(budget.system):,} tokens)"
+            size = budget.cost(budget.system)
             raise ContextOverflowError(
-                f"The pins and the system prompt {size} leave no room in {self._window}. "
-                "Remove a pin, or choose a larger model."
+                phrase(
+                    "The pins and the system prompt (about {size:,} tokens) leave no room in "
+                    "{window}. Remove a pin, or choose a larger model.",
+                    size=size,
+                    window=self._window,
+                )
                 if entry.pins
-                else f"The system prompt {size} leaves no room in {self._window}. "
-                "Shorten it, or choose a larger model."
+                else phrase(
+                    "The system prompt (about {size:,} tokens) leaves no room in {window}. "
+                    "Shorten it, or choose a larger model.",
+                    size=size,
+                    window=self._window,
+                )
             )
         last = replay.rows[replay.asked_at :]
         asked = prompts.estimate("", prompts.messages(last, replay.zone))
         asked -= budget.unseen(attachments.sent_with(last))
         if not budget.leaves(budget.system + asked):
             raise ContextOverflowError(
-                f"The last message (about {budget.cost(asked):,} tokens) is too long for "
-                f"{self._window}. Edit it, or send another: then it is summarised in parts."
+                phrase(
+                    "The last message (about {tokens:,} tokens) is too long for {window}. Edit "
+                    "it, or send another: then it is summarised in parts.",
+                    tokens=budget.cost(asked),
+                    window=self._window,
+                )
             )
 
     async def _land(self, written: PendingSummary) -> None:

@@ -10,6 +10,7 @@ from sideroom.core.conversations import versions
 from sideroom.core.domain.attachments import checked_message, gist_of
 from sideroom.core.domain.errors import QuestionWithdrawnError, SideroomError
 from sideroom.core.domain.events import Attachment, Event, ReplyBegun, SettingsChanged, StoredRow
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.storage.versions import switch
 from sideroom.core.storage.view import View
@@ -47,7 +48,9 @@ def edit(row_id: str, text: str, attachments: Sequence[Attachment] = ()) -> Star
     def start(view: View, attempt: str) -> TurnStart:
         old = ranges.row(view, row_id)
         if old.role != "user" or not versions.is_replaceable(view, old):
-            raise SideroomError("That message is no longer your last one, so it was not replaced.")
+            raise SideroomError(
+                phrase("That message is no longer your last one, so it was not replaced.")
+            )
         row = replace(
             view.new_row("user", text), parent_id=old.parent_id, attachments=list(attachments)
         )
@@ -63,7 +66,7 @@ def again(view: View, attempt: str) -> TurnStart:
     exchange = ranges.last_exchange(view)
     answer = next((row for row in reversed(exchange) if row.role == "assistant"), None)
     if not exchange or (answer or exchange[0]).compacted:
-        raise SideroomError("The current section has no message of yours to answer again.")
+        raise SideroomError(phrase("The current section has no message of yours to answer again."))
     if answer:
         return TurnStart([], ReplyBegun(exchange[0].id, attempt, answer.parent_id, answer.id))
     return TurnStart([], ReplyBegun(exchange[0].id, attempt, view.entry.head))

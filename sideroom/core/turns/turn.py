@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from sideroom.core.domain import ids, times
 from sideroom.core.domain.errors import DiskError, ModelError, PromptCutError
 from sideroom.core.domain.events import Event, ReplyBegun, SettingsChanged, StoredRow, TokensUsed
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import Listener, Wait
 from sideroom.core.domain.spending import Spending
 from sideroom.core.memory.compaction import Compactor
@@ -56,8 +57,12 @@ async def take_turn(
             return await turn.run(start)
         except (PromptCutError, ConsentNeededError) as error:
             if turn.has_called_server:  # a new attempt would make its calls again
-                cause = error if isinstance(error, PromptCutError) else "The window is full."
-                raise ModelError(f"{cause} The reply was stopped after its tool calls.") from None
+                cause = (
+                    error if isinstance(error, PromptCutError) else phrase("The window is full.")
+                )
+                raise ModelError(
+                    phrase("{cause} The reply was stopped after its tool calls.", cause=cause)
+                ) from None
             raise
         finally:
             begun = turn.begun
@@ -67,7 +72,11 @@ async def take_turn(
             try:
                 return await run(lease, starts.resume(begun) if begun else starter)
             except PromptCutError as cut:  # that reply stays, as the version before the next
-                listener.warn(PromptCutError(f"{cut} It will be compacted and answered again."))
+                listener.warn(
+                    PromptCutError(
+                        phrase("{cut} It will be compacted and answered again.", cut=cut)
+                    )
+                )
                 return await run(lease, starts.again)
 
     return await _cancelled_once(consent.run(attempt))

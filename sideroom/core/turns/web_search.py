@@ -3,6 +3,7 @@
 from sideroom.core.domain.config import ModelConfig
 from sideroom.core.domain.errors import ModelError, SideroomError, ToolsUnsupportedError
 from sideroom.core.domain.events import Json
+from sideroom.core.domain.phrases import message_of, phrase
 from sideroom.core.domain.progress import OnWarning
 from sideroom.core.models.providers.failures import ServerError
 from sideroom.core.models.providers.types import PAUSED, Finish, Request, ToolCall
@@ -17,7 +18,11 @@ class WebSearch:
 
     def __init__(self, model: ModelConfig, *, is_wanted: bool) -> None:
         self._is_on = is_wanted and servers.web_support(model) != "no"
-        self._problem = f"{model.name} has no web search." if is_wanted and not self._is_on else ""
+        self._problem = (
+            phrase("{name} has no web search.", name=model.name)
+            if is_wanted and not self._is_on
+            else ""
+        )
         self._content: dict[str, list[Json]] = {}
         self._pauses = 0
 
@@ -29,7 +34,7 @@ class WebSearch:
         is_refusal = isinstance(error, ServerError) and error.status in _REFUSING_STATUSES
         if not (self._is_on and (is_refusal or isinstance(error, ToolsUnsupportedError))):
             return False
-        self._is_on, self._problem = False, str(error)
+        self._is_on, self._problem = False, message_of(error)
         return True
 
     def goes_on_after(self, calls: list[ToolCall], finish: Finish) -> bool:
@@ -43,4 +48,11 @@ class WebSearch:
 
     def report(self, warn: OnWarning) -> None:
         if self._problem:
-            warn(SideroomError(f"This reply was written without web search. {self._problem}"))
+            warn(
+                SideroomError(
+                    phrase(
+                        "This reply was written without web search. {problem}",
+                        problem=self._problem,
+                    )
+                )
+            )

@@ -4,8 +4,10 @@ import re
 from collections.abc import Container, Iterator, Mapping
 
 from sideroom.core.domain.errors import ConfigError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 from sideroom.tui.input.actions import Action, Topic, actions_in
+from sideroom.wording.translation import tr, translated
 
 # With a Korean two-set keyboard active, a letter key sends the jamo that is printed on it.
 _LETTER_OF = str.maketrans(
@@ -27,7 +29,13 @@ def _parse(action: str, keys: str) -> list[str]:
         *modifiers, name = (_SPELLINGS.get(word.lower(), word.lower()) for word in words)
         parsed.append("+".join([*sorted(modifiers), name]))
         if not _KEY.fullmatch(parsed[-1]):
-            raise ConfigError(f"In [keys], “{one_line(key, 30)}” for {action} is not a key's name.")
+            raise ConfigError(
+                phrase(
+                    "In [keys], “{key}” for {action} is not a key's name.",
+                    key=one_line(key, 30),
+                    action=action,
+                )
+            )
     return parsed
 
 
@@ -42,7 +50,10 @@ class Keymap:
         chosen = {name.lower().replace("-", "_"): keys for name, keys in chosen.items()}
         for name in chosen.keys() - {action.setting for action in Action}:
             raise ConfigError(
-                f"In [keys], “{one_line(name, 40)}” is not an action. See `sideroom keys`."
+                phrase(
+                    "In [keys], “{name}” is not an action. See `sideroom keys`.",
+                    name=one_line(name, 40),
+                )
             )
         self.keys = {
             action: _parse(action.setting, chosen.get(action.setting, action.value.keys))
@@ -81,8 +92,9 @@ class Keymap:
 
     def markdown(self) -> Iterator[str]:
         for topic in Topic:
-            yield f"### {topic.value}\n\n| Action | Keys | Name in `[keys]` |\n|---|---|---|"
+            yield f"### {translated(topic.value)}\n"
+            yield tr("| Action | Keys | Name in `[keys]` |") + "\n|---|---|---|"
             for action in actions_in(topic):
                 keys = " ".join(f"`{key}`" for key in self.keys[action])
-                yield f"| {action.value.title} | {keys} | `{action.setting}` |"
+                yield f"| {translated(action.value.title)} | {keys} | `{action.setting}` |"
             yield ""

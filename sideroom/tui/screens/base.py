@@ -23,6 +23,7 @@ from sideroom.tui.widgets.bar import Bar
 from sideroom.tui.widgets.fields import Field, TextField
 from sideroom.tui.widgets.footer import FooterBar, Hint, status_text
 from sideroom.wording.errors import explain
+from sideroom.wording.translation import tr
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -108,7 +109,7 @@ class ActionScreen(Screen[None], Still, Generic[T]):
                 else:
                     is_used = run_binding(field, key.name)
         if key.name == "ctrl+c" and not is_used:
-            self.app.toast(f"{keymap.key_for(Action.QUIT, typing=True)} quits.")
+            self.app.toast(tr("{key} quits.", key=keymap.key_for(Action.QUIT, typing=True)))
         return None
 
     def write(self, text: str) -> None:
@@ -196,9 +197,9 @@ class ActionScreen(Screen[None], Still, Generic[T]):
 
     def _show_wait(self) -> None:
         inputs, field = self.app.inputs, self.field
-        stop = Hint(Action.STOP, self.app.keymap.key_for(Action.STOP, typing=True), "Stop")
+        stop = Hint(Action.STOP, self.app.keymap.key_for(Action.STOP, typing=True), tr("Stop"))
         progress = inputs.progress or self.tasks.progress
-        status = status_text(progress) if progress else "Working…"
+        status = status_text(progress) if progress else tr("Working…")
         typed = inputs.held_text
         if field and field.is_secret:
             typed = "•" * len(typed)

@@ -15,6 +15,7 @@ from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.scrolling_text import ScrollingText
 from sideroom.wording.conversations import moment
 from sideroom.wording.deliveries import facts_of, heading_of
+from sideroom.wording.translation import tr
 
 ReadOlder = Callable[[Row], Awaitable[list[Delivery]]]
 
@@ -43,7 +44,7 @@ class DeliveryList(Dialog[None]):
         self._choices.styles.height = max(len(found) * self._lines, 1)
 
     def body(self) -> Iterable[Widget]:
-        self._choices.show(self._found, empty="None yet.")
+        self._choices.show(self._found, empty=tr("None yet."))
         yield self._choices
 
     def on_mount(self) -> None:
@@ -54,10 +55,10 @@ class DeliveryList(Dialog[None]):
         yield from self._choices.handlers()
         if each := self._choices.current:
             if each.held:
-                yield Handler(Action.ACCEPT, partial(self._read, each), hint="Read")
+                yield Handler(Action.ACCEPT, partial(self._read, each), hint=tr("Read"))
             else:
                 go = partial(self.workspace.open, each.room, each.row.id)
-                yield Handler(Action.ACCEPT, go, hint="Go to it")
+                yield Handler(Action.ACCEPT, go, hint=tr("Go to it"))
             if not self._is_sent and (source := each.row.relay_source):
                 yield Handler(Action.RELAY_SOURCE, partial(self.workspace.open, source))
 
@@ -99,7 +100,9 @@ class HeldText(Dialog[None]):
     def __init__(self, title: str, text: str) -> None:
         super().__init__(title)
         if len(text) > HELD_CHARACTERS:
-            text = f"{text[:HELD_CHARACTERS]}…\n\nThe room will show the rest when it lands."
+            text = f"{text[:HELD_CHARACTERS]}…\n\n" + tr(
+                "The room will show the rest when it lands."
+            )
         self._text = ScrollingText(plain(text))
 
     def body(self) -> Iterable[Widget]:

@@ -12,7 +12,6 @@ from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.errors import FileExistsRefusalError
 from sideroom.core.domain.exports import FORMATS, ToFile, file_stem, format_for
 from sideroom.core.domain.rows import Segment
-from sideroom.core.domain.text import counted
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.paths import typed_path
 from sideroom.tui.screens.dialog import Dialog
@@ -20,28 +19,30 @@ from sideroom.tui.screens.messages import Confirmation
 from sideroom.tui.widgets.bar import MUTED, Bar, BarLine, Part
 from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.line_field import LineField
+from sideroom.wording import amounts
 from sideroom.wording.exports import ExportLabels
 from sideroom.wording.rows import segment_name
+from sideroom.wording.translation import tr, translated
 
 
 def _draw(segment: Segment) -> list[BarLine]:
     name = segment_name(segment.fixed_key)
-    name = f"Today, {name}" if segment.key == "today" else name
-    return [BarLine([Part(name)], [Part(counted(segment.rows, "message"), MUTED)])]
+    name = tr("Today, {name}", name=name) if segment.key == "today" else name
+    return [BarLine([Part(name)], [Part(amounts.messages(segment.rows), MUTED)])]
 
 
 class ExportDialog(Dialog[str]):
     """Answers with a sentence that says what was written."""
 
     def __init__(self, conversation: Conversation, segments: list[Segment]) -> None:
-        super().__init__("Export")
+        super().__init__(tr("Export"))
         self._conversation = conversation
         self._segments = segments
         self._choices = Choices(_draw, click=None)
         self._choices.styles.height = min(len(segments), 10)
         self._stem = self._stem_for(segments[0])
         self._path = LineField(f"{self._stem}.md")
-        self._path.border_title = "File"
+        self._path.border_title = tr("File")
         self._with_reasoning = True
         self._reasoning = Bar()
 
@@ -54,7 +55,7 @@ class ExportDialog(Dialog[str]):
         yield from super().handlers()
         for handler in self._choices.handlers():
             yield handler._replace(run=partial(self._move, handler))
-        yield Handler(Action.ACCEPT, self._export, hint="Export")
+        yield Handler(Action.ACCEPT, self._export, hint=tr("Export"))
         yield Handler(Action.FORMAT, self._next_format, hint="Markdown / JSONL / HTML")
         yield Handler(Action.REASONING, self._toggle_reasoning)
 
@@ -88,7 +89,11 @@ class ExportDialog(Dialog[str]):
         self._show_reasoning()
 
     def _show_reasoning(self) -> None:
-        text = "With the model's reasoning" if self._with_reasoning else "Without the reasoning"
+        text = (
+            tr("With the model's reasoning")
+            if self._with_reasoning
+            else tr("Without the reasoning")
+        )
         self._reasoning.show(BarLine([Part(f" {text}", MUTED, Action.REASONING)]))
 
     async def _export(self, overwrite: bool = False) -> None:
@@ -104,7 +109,14 @@ class ExportDialog(Dialog[str]):
                 reasoning=self._with_reasoning,
             )
         except FileExistsRefusalError as error:
-            question = Confirmation("Replace the file?", str(error), "Replace it")
+            question = Confirmation(tr("Replace the file?"), translated(error), tr("Replace it"))
             await self.ask(question, lambda _: self._export(overwrite=True))
         else:
-            await self.answer(f"Wrote {counted(done.rows, 'message')} to {done.path}.")
+            await self.answer(
+                tr(
+                    "Wrote {n:,} message to {path}.",
+                    "Wrote {n:,} messages to {path}.",
+                    n=done.rows,
+                    path=done.path,
+                )
+            )

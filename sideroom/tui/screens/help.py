@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from textual.content import Content
 from textual.widget import Widget
 
+from sideroom.core.domain.phrases import phrase
 from sideroom.tui.input.actions import Handler, Topic, actions_in
 from sideroom.tui.screens.dialog import Dialog
 from sideroom.tui.widgets.bar import MUTED, plain
 from sideroom.tui.widgets.scrolling_text import ScrollingText
+from sideroom.wording.translation import tr, translated
 
 KEYS_WIDTH = 24
 
-_INTRODUCTION = (
+_INTRODUCTION = phrase(
     "A room never ends: older turns go behind a summary, and nothing is deleted. A branch tries "
     "another road with the room's context. Discard it, or relay what was worth keeping.\n\n"
     "Letters are commands only in the transcript. In the composer, they write."
@@ -23,15 +25,15 @@ class HelpDialog(Dialog[None]):
     CSS_PATH = ["dialog.tcss", "help.tcss"]  # noqa: RUF012
 
     def __init__(self) -> None:
-        super().__init__("Help")
+        super().__init__(tr("Help"))
 
     def body(self) -> Iterable[Widget]:
-        lines = [plain(_INTRODUCTION, MUTED)]
+        lines = [plain(translated(_INTRODUCTION), MUTED)]
         for topic in Topic:
-            lines.append(plain(f"\n{topic.value}", "bold"))
+            lines.append(plain(f"\n{translated(topic.value)}", "bold"))
             for action in actions_in(topic):
                 keys = "  ".join(self.app.keymap.keys[action]).ljust(KEYS_WIDTH)
-                lines.append(plain(keys, "$primary") + plain(action.value.title))
+                lines.append(plain(keys, "$primary") + plain(translated(action.value.title)))
         self._text = ScrollingText(Content("\n").join(lines))
         yield self._text
 

@@ -10,13 +10,16 @@ from textual.widget import Widget
 
 from sideroom.core.domain.conversations import ACTIVE, PUT_AWAY, Conversation
 from sideroom.core.domain.imports import ImportReport
-from sideroom.core.domain.text import counted, storable
+from sideroom.core.domain.text import storable
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.dialog import Dialog
 from sideroom.tui.screens.picker import Option, Picker
 from sideroom.tui.widgets.bar import MUTED, plain
 from sideroom.tui.widgets.scrolling_text import ScrollingText
+from sideroom.wording import amounts
+from sideroom.wording.conversations import state_name, title_of
 from sideroom.wording.imports import OUTCOMES, import_counts, import_errors
+from sideroom.wording.translation import tr, translated
 
 
 async def import_and_list(shown: Dialog[Any], path: Path, copy: bool = False) -> None:
@@ -35,8 +38,12 @@ def _options(report: ImportReport, everything: list[Conversation]) -> list[Optio
     found.sort(key=lambda each: (each.updated_at, each.title), reverse=True)
     options = []
     for each in sorted(found, key=lambda each: order.index(outcomes[each.id])):
-        state = OUTCOMES[outcomes[each.id]] if each.state == "active" else each.state
-        options.append(Option(each.id, each.title, f"{counted(each.rows, 'message')} · {state}"))
+        state = (
+            translated(OUTCOMES[outcomes[each.id]]) if each.state == "active" else state_name(each)
+        )
+        options.append(
+            Option(each.id, title_of(each.title), f"{amounts.messages(each.rows)} · {state}")
+        )
     return options
 
 
@@ -44,7 +51,7 @@ class ImportedDialog(Picker[str]):
     CSS_PATH = ["dialog.tcss", "imported.tcss"]  # noqa: RUF012
 
     def __init__(self, path: Path, report: ImportReport, everything: list[Conversation]) -> None:
-        title = "Imported only in part" if report.errors else "Imported"
+        title = tr("Imported only in part") if report.errors else tr("Imported")
         super().__init__(title, _options(report, everything))
         self._choices.styles.height = None  # the style sheet shares it with the report
         self._path = path
@@ -65,8 +72,8 @@ class ImportedDialog(Picker[str]):
             yield Handler(Action.CLOSE, self._toggle_report, hint="")
         else:
             for handler in super().handlers():
-                yield handler._replace(hint={Action.ACCEPT: "Open"}.get(handler.action))
-        yield Handler(Action.REPORT, self._toggle_report, hint="List" if is_reading else None)
+                yield handler._replace(hint={Action.ACCEPT: tr("Open")}.get(handler.action))
+        yield Handler(Action.REPORT, self._toggle_report, hint=tr("List") if is_reading else None)
         copy = partial(import_and_list, self, self._path, copy=True)
         yield Handler(Action.IMPORT_COPIES, copy, self._can_copy)
 

@@ -7,6 +7,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from sideroom.core.domain.imports import Download
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line, storable
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.paths import completions, typed_path
@@ -16,28 +17,34 @@ from sideroom.tui.widgets.bar import MUTED, BarLine, Part, plain
 from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.line_field import LineField
 from sideroom.wording.conversations import moment
+from sideroom.wording.translation import tr, translated
 
 NAMES_TO_OFFER = 12
 DOWNLOADS_SHOWN = 6
 
-_FORMATS = (
-    "\nAn export from ChatGPT or Claude.ai (the zip, its folder or the JSON file), a Claude Code "
-    "or pi transcript, a SillyTavern chat, messages in JSON or JSONL, or Sideroom's own logs from "
+_FORMATS = phrase(
+    "An export from ChatGPT or Claude.ai (the zip, its folder or the JSON file), a Claude Code or "
+    "pi transcript, a SillyTavern chat, messages in JSON or JSONL, or Sideroom's own logs from "
     "another computer."
 )
 
 
 class ImportDialog(Dialog[None]):
     def __init__(self) -> None:
-        super().__init__("Import")
-        self._path = LineField(placeholder="A file's path, or drop the file here")
+        super().__init__(tr("Import"))
+        self._path = LineField(placeholder=tr("A file's path, or drop the file here"))
         self._downloads: list[Download] = []
-        self._heading = Static(plain("In your downloads folder", "bold"))
+        self._heading = Static(plain(tr("In your downloads folder"), "bold"))
         self._choices = Choices(self._draw)
 
     def body(self) -> Iterable[Widget]:
         self.field_changed()
-        return (Static(plain(_FORMATS, MUTED)), self._path, self._heading, self._choices)
+        return (
+            Static(plain(f"\n{translated(_FORMATS)}", MUTED)),
+            self._path,
+            self._heading,
+            self._choices,
+        )
 
     def on_mount(self) -> None:
         self.tasks.start(self._find_downloads())
@@ -45,7 +52,7 @@ class ImportDialog(Dialog[None]):
     def handlers(self) -> Iterable[Handler]:
         yield from super().handlers()
         yield from self._choices.handlers()
-        yield Handler(Action.ACCEPT, self._accept, hint="Import")
+        yield Handler(Action.ACCEPT, self._accept, hint=tr("Import"))
         yield Handler(Action.COMPLETE, self._complete)
 
     async def _find_downloads(self) -> None:
@@ -66,7 +73,7 @@ class ImportDialog(Dialog[None]):
     async def _complete(self) -> None:
         completed, names = await asyncio.to_thread(completions, self._path.value)
         if not names:
-            self.say("No file starts like that.")
+            self.say(tr("No file starts like that."))
             return
         self._path.set_value(completed)
         self.field_changed()

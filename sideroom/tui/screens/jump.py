@@ -6,13 +6,14 @@ from datetime import date
 from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.errors import SideroomError
 from sideroom.tui.screens.prompts import LinePrompt
-from sideroom.wording.rows import day_name
+from sideroom.wording.dates import day_name
+from sideroom.wording.translation import tr
 
 
 class JumpDialog(LinePrompt):
     def __init__(self, conversation: Conversation, jump: Callable[[date], Awaitable[None]]) -> None:
-        hint = "Such as Nov 9, 11월 9일, 11/9 or last Friday"
-        super().__init__("Jump to a date", lambda _: jump(self._day()), placeholder=hint)
+        hint = tr("Such as Nov 9, 11월 9일, 11/9 or last Friday")
+        super().__init__(tr("Jump to a date"), lambda _: jump(self._day()), placeholder=hint)
         self._conversation = conversation
 
     def _day(self) -> date:

@@ -10,6 +10,7 @@ from sideroom.tui.input.queue import Keystroke
 from sideroom.tui.screens.dialog import Dialog
 from sideroom.tui.state.tasks import Work
 from sideroom.tui.widgets.bar import plain
+from sideroom.wording.translation import tr
 
 
 class MessageDialog(Dialog[None]):
@@ -43,5 +44,5 @@ class Confirmation(MessageDialog):
         if not self._is_in_a_word:
             return self.answer(None)
         self._is_in_a_word = False  # the y of "okay" is not an answer
-        self.say("Press that key once more to say yes.", "$text-warning")
+        self.say(tr("Press that key once more to say yes."), "$text-warning")
         return None

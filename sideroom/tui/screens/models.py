@@ -14,23 +14,22 @@ from sideroom.tui.screens.messages import Confirmation
 from sideroom.tui.screens.picker import Option, draw, narrowed
 from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.line_field import LineField
+from sideroom.wording.translation import tr
 
 LINES = 10  # fixed, so that the dialog does not move when a server answers
 
 Item = Option[ModelConfig | None]
-
-_SET_UP: Item = Option(None, "Set up another model…")
 
 
 class ModelDialog(Dialog[str | None]):
     """Answers with a model's key in config.toml, "" to follow a new default, or None for set-up."""
 
     def __init__(self, conversation: Conversation) -> None:
-        super().__init__("Model for this conversation")
+        super().__init__(tr("Model for this conversation"))
         self._own_model = conversation.model
         self._known = self.core.models.known()
         self._others: list[ModelConfig] = []
-        self._filter = LineField(placeholder="Type to narrow the list")
+        self._filter = LineField(placeholder=tr("Type to narrow the list"))
         self._choices: Choices[Item] = Choices(draw)
         self._choices.styles.height = LINES
 
@@ -59,7 +58,7 @@ class ModelDialog(Dialog[str | None]):
     def handlers(self) -> Iterable[Handler]:
         yield from super().handlers()
         yield from self._choices.handlers()
-        yield Handler(Action.ACCEPT, self._choose, hint="Use here")
+        yield Handler(Action.ACCEPT, self._choose, hint=tr("Use here"))
         model = self._highlighted
         if model and not (model in self._known and model.key == self._default):
             yield Handler(Action.MAKE_DEFAULT, partial(self._confirm_default, model))
@@ -71,17 +70,20 @@ class ModelDialog(Dialog[str | None]):
         self.show_footer()
 
     def _show(self, highlight: ModelConfig | None, index: int = 0) -> None:
-        options = [*map(self._as_option, self._known), _SET_UP]
-        options += [Option(each, each.name, f"on {each.host}") for each in self._others]
-        listed = narrowed(options, self._filter.value) or [_SET_UP]
+        set_up: Item = Option(None, tr("Set up another model…"))
+        options = [*map(self._as_option, self._known), set_up]
+        options += [
+            Option(each, each.name, tr("on {host}", host=each.host)) for each in self._others
+        ]
+        listed = narrowed(options, self._filter.value) or [set_up]
         places = (n for n, each in enumerate(listed) if highlight and each.value == highlight)
         self._choices.show(listed, next(places, index))
 
     def _as_option(self, model: ModelConfig) -> Item:
         facts = {
             model.provider: True,
-            "default": model.key == self._default,
-            "in use": model == self._in_use,
+            tr("default"): model.key == self._default,
+            tr("in use"): model == self._in_use,
         }
         label = model.key if model.key in model.name else f"{model.key} ({model.name})"
         return Option(model, label, " · ".join(fact for fact, holds in facts.items() if holds))
@@ -90,7 +92,7 @@ class ModelDialog(Dialog[str | None]):
         try:
             others = await self.core.models.others_on_server(server)
         except SideroomError:
-            self.say(f"{server.host} did not list its other models.")
+            self.say(tr("{host} did not list its other models.", host=server.host))
         else:
             self._others += others
             self._show(self._highlighted, self._choices.index)
@@ -99,7 +101,7 @@ class ModelDialog(Dialog[str | None]):
         """The model's key. One that is not in config.toml yet is tried, and then added."""
         if model in self._known and self.core.settings.config.models:
             return model.key
-        self.say(f"Trying {model.name}…")
+        self.say(tr("Trying {name}…", name=model.name))
         try:
             return (await self.core.models.add(model)).model.key
         finally:
@@ -111,16 +113,19 @@ class ModelDialog(Dialog[str | None]):
 
     async def _confirm_default(self, model: ModelConfig) -> None:
         following = sum(not each.model for each in await self.core.conversations.listing(ACTIVE))
-        text = (
-            f"{model.name}, on {model.host}, will answer wherever you have not picked a model: "
-            f"in new conversations, and in {following:,} of those that you have."
+        text = tr(
+            "{name}, on {host}, will answer wherever you have not picked a model: in new "
+            "conversations, and in {following:,} of those that you have.",
+            name=model.name,
+            host=model.host,
+            following=following,
         )
-        question = Confirmation("Make it the default?", text, "Make it the default")
+        question = Confirmation(tr("Make it the default?"), text, tr("Make it the default"))
         await self.ask(question, lambda _: self._make_default(model))
 
     async def _make_default(self, model: ModelConfig) -> None:
         await self.core.models.set_default(await self._saved(model))
-        self.app.toast(f"{model.name} is the default model.")
+        self.app.toast(tr("{name} is the default model.", name=model.name))
         if self._own_model:
             self.close()
         else:

@@ -10,6 +10,7 @@ from sideroom.tui.screens.picker import Option, draw
 from sideroom.tui.screens.prompts import LinePrompt
 from sideroom.tui.widgets.choices import Choices
 from sideroom.wording.conversations import own_settings
+from sideroom.wording.translation import tr
 
 ROOMS_TO_OFFER = 100
 LINES = 5  # fixed, so that the dialog does not move when the rooms have been read
@@ -18,7 +19,9 @@ LINES = 5  # fixed, so that the dialog does not move when the rooms have been re
 class NewRoomDialog(LinePrompt):
     def __init__(self, nearest: Conversation | None) -> None:
         """`nearest` is offered first, and then the other rooms."""
-        super().__init__("New room", self._create, "", "A name, or leave it to your first message")
+        super().__init__(
+            tr("New room"), self._create, "", tr("A name, or leave it to your first message")
+        )
         self._offered = {nearest.id: nearest} if nearest else {}
         self._choices: Choices[Option[str | None]] = Choices(draw, click=None)
         self._choices.styles.height = LINES
@@ -40,10 +43,10 @@ class NewRoomDialog(LinePrompt):
         self._show()
 
     def _show(self) -> None:
-        options: list[Option[str | None]] = [Option(None, "Start afresh")]
+        options: list[Option[str | None]] = [Option(None, tr("Start afresh"))]
         for each in self._offered.values():
-            settings = " · ".join(own_settings(each)) or "no settings of its own"
-            options.append(Option(each.id, f"Start like “{each.title}”", settings))
+            settings = " · ".join(own_settings(each)) or tr("no settings of its own")
+            options.append(Option(each.id, tr("Start like “{title}”", title=each.title), settings))
         self._choices.show(options, self._choices.index)
 
     async def _create(self, title: str) -> None:

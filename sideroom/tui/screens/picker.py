@@ -6,6 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from textual.widget import Widget
 
 from sideroom.core.domain.matching import fold
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.input.keymap import Keymap
@@ -13,6 +14,8 @@ from sideroom.tui.screens.dialog import Dialog
 from sideroom.tui.widgets.bar import MUTED, BarLine, Part
 from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.line_field import LineField
+from sideroom.wording import languages
+from sideroom.wording.translation import tr, translated
 
 T = TypeVar("T")
 
@@ -22,6 +25,7 @@ class Option(NamedTuple, Generic[T]):
     label: str
     detail: str = ""
     gist: str = ""  # a second line, which typing narrows by too
+    alias: str = ""  # typing finds it by these words too, which are not shown
 
 
 def draw(option: Option[Any]) -> list[BarLine]:
@@ -34,19 +38,19 @@ def draw(option: Option[Any]) -> list[BarLine]:
 def narrowed(options: Sequence[Option[T]], text: str) -> list[Option[T]]:
     """The options that have every word, those that start with the text first."""
     typed = fold(text).strip()
-    texts = ((fold(f"{each.label} {each.gist}"), each) for each in options)
+    texts = ((fold(f"{each.label} {each.gist} {each.alias}"), each) for each in options)
     found = [each for text, each in texts if all(word in text for word in typed.split())]
     return sorted(found, key=lambda each: not fold(each.label).startswith(typed))
 
 
 class Picker(Dialog[T]):
-    PLACEHOLDER = "Type to narrow the list"
+    PLACEHOLDER = phrase("Type to narrow the list")
 
     def __init__(self, title: str, options: Sequence[Option[T]], highlighted: int = 0) -> None:
         super().__init__(title)
         self._options = options
         self._highlighted = highlighted
-        self._filter = LineField(placeholder=self.PLACEHOLDER)
+        self._filter = LineField(placeholder=translated(self.PLACEHOLDER))
         lines = 2 if any(each.gist for each in options) else 1
         self._choices: Choices[Option[T]] = Choices(draw, lines)
         self._choices.styles.height = max(min(len(options) * lines, 14), 1)
@@ -58,12 +62,12 @@ class Picker(Dialog[T]):
     def handlers(self) -> Iterable[Handler]:
         yield from super().handlers()
         yield from self._choices.handlers()
-        yield Handler(Action.ACCEPT, self._choose, hint="Choose")
+        yield Handler(Action.ACCEPT, self._choose, hint=tr("Choose"))
 
     def field_changed(self) -> None:
         text = self._filter.value
         index = 0 if text.strip() else self._highlighted
-        self._choices.show(self.matching(text), index, "Nothing matches.")
+        self._choices.show(self.matching(text), index, tr("Nothing matches."))
 
     def matching(self, text: str) -> list[Option[T]]:
         return narrowed(self._options, text)
@@ -73,10 +77,23 @@ class Picker(Dialog[T]):
             await self.answer(option.value)
 
 
+class _Palette(Picker[Action]):
+    def matching(self, text: str) -> list[Option[Action]]:
+        """By the English name too. Another script is looked for in every language."""
+
+        def names(action: Action) -> str:
+            english = action.value.title
+            return english if text.isascii() else " ".join(languages.in_every_language(english))
+
+        return narrowed([each._replace(alias=names(each.value)) for each in self._options], text)
+
+
 def palette(available: Container[Action], keymap: Keymap) -> Picker[Action]:
     actions: list[Action] = [
         each for each in Action if each in available and each is not Action.PALETTE
     ]
     actions.sort(key=lambda action: not action.value.hint)
-    options = [Option(each, each.value.title, "  ".join(keymap.keys[each])) for each in actions]
-    return Picker("Actions", options)
+    options = [
+        Option(each, translated(each.value.title), "  ".join(keymap.keys[each])) for each in actions
+    ]
+    return _Palette(tr("Actions"), options)

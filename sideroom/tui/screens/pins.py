@@ -8,7 +8,7 @@ from textual.widget import Widget
 from sideroom.core.domain import tokens
 from sideroom.core.domain.conversations import Pin
 from sideroom.core.domain.drafts import Draft, Purpose
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.text import one_line
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.dialog import Dialog
 from sideroom.tui.screens.messages import Confirmation
@@ -16,12 +16,14 @@ from sideroom.tui.screens.prompts import TextPrompt
 from sideroom.tui.widgets.bar import MUTED, BarLine, Part, plain
 from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.scrolling_text import ScrollingText
+from sideroom.wording import amounts
+from sideroom.wording.translation import tr
 
 
 def pin_prompt(pin: Callable[[str], Awaitable[object]], text: str = "") -> TextPrompt:
     original = Draft(purpose=Purpose.PIN).holding([text])
-    hint = "What the model should always know or do. It is sent in every turn."
-    return TextPrompt("Pin a text", lambda draft: pin(draft.text), original, hint, len(text))
+    hint = tr("What the model should always know or do. It is sent in every turn.")
+    return TextPrompt(tr("Pin a text"), lambda draft: pin(draft.text), original, hint, len(text))
 
 
 def _draw(pin: Pin) -> list[BarLine]:
@@ -32,7 +34,7 @@ class PinsDialog(Dialog[None]):
     CSS_PATH = ["dialog.tcss", "pins.tcss"]  # noqa: RUF012
 
     def __init__(self, pins: list[Pin]) -> None:
-        super().__init__("Pins")
+        super().__init__(tr("Pins"))
         self._session = self.workspace.current
         self._choices: Choices[Pin] = Choices(_draw, click=None)
         self._whole = ScrollingText(plain(""))
@@ -49,7 +51,7 @@ class PinsDialog(Dialog[None]):
             if handler.action in (Action.PAGE_UP, Action.PAGE_DOWN):
                 yield handler
         if self._session.conversation.state == "active":
-            yield Handler(Action.PIN, lambda: self.ask(pin_prompt(self._add)), hint="Add")
+            yield Handler(Action.PIN, lambda: self.ask(pin_prompt(self._add)), hint=tr("Add"))
             if pin := self._choices.current:
                 yield Handler(Action.UNPIN, partial(self._confirm_removal, pin))
 
@@ -57,9 +59,15 @@ class PinsDialog(Dialog[None]):
         self._whole.show(plain(pin.text if (pin := self._choices.current) else ""))
 
     def _show(self, pins: list[Pin], index: int) -> None:
-        self._choices.show(pins, index, "No pins yet. A pin is sent to the model in every turn.")
-        size = counted(sum(tokens.estimate(pin.text) for pin in pins), "token")
-        self.say(f"{counted(len(pins), 'pin')}, about {size} in every turn." if pins else "")
+        self._choices.show(
+            pins, index, tr("No pins yet. A pin is sent to the model in every turn.")
+        )
+        size = amounts.tokens(sum(tokens.estimate(pin.text) for pin in pins))
+        self.say(
+            tr("{pins}, about {tokens} in every turn.", pins=amounts.pins(len(pins)), tokens=size)
+            if pins
+            else ""
+        )
         self.show_footer()
 
     async def _reload(self) -> None:
@@ -73,9 +81,9 @@ class PinsDialog(Dialog[None]):
         self._choices.move_to(pin.number - 1)
 
     async def _confirm_removal(self, pin: Pin) -> None:
-        text = f"“{one_line(pin.text, 200)}”\n\nThe model will no longer be sent it."
+        text = f"“{one_line(pin.text, 200)}”\n\n" + tr("The model will no longer be sent it.")
         await self.ask(
-            Confirmation("Remove this pin?", text, "Remove"), lambda _: self._remove(pin)
+            Confirmation(tr("Remove this pin?"), text, tr("Remove")), lambda _: self._remove(pin)
         )
 
     async def _remove(self, pin: Pin) -> None:

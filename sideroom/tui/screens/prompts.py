@@ -9,6 +9,7 @@ from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.dialog import Dialog
 from sideroom.tui.widgets.fields import TextField, with_plain_breaks
 from sideroom.tui.widgets.line_field import LineField
+from sideroom.wording.translation import tr
 
 
 class LinePrompt(Dialog[None]):
@@ -64,7 +65,7 @@ class TextPrompt(Dialog[None]):
 
     def body(self) -> Iterable[Widget]:
         if self._changes:
-            self.say("You left this text unsaved earlier.")
+            self.say(tr("You left this text unsaved earlier."))
         yield self._editor
 
     def on_mount(self) -> None:
@@ -75,9 +76,9 @@ class TextPrompt(Dialog[None]):
 
     def handlers(self) -> Iterable[Handler]:
         for handler in super().handlers():
-            labels = {Action.NEW_LINE: "New line", Action.EDITOR: "Editor"}
+            labels = {Action.NEW_LINE: tr("New line"), Action.EDITOR: tr("Editor")}
             yield handler._replace(hint=labels.get(handler.action))
-        yield Handler(Action.ACCEPT, self._accept, hint="Save")
+        yield Handler(Action.ACCEPT, self._accept, hint=tr("Save"))
         yield Handler(Action.CLOSE, self._give_up)
 
     def field_changed(self) -> None:
@@ -94,7 +95,7 @@ class TextPrompt(Dialog[None]):
     def _give_up(self) -> None:
         if self._changes and not self._is_warned:
             self._is_warned = True
-            self.say("Press that key once more to give up your changes.", "$text-warning")
+            self.say(tr("Press that key once more to give up your changes."), "$text-warning")
         else:
             self._finish()
 

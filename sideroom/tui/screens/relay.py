@@ -8,7 +8,6 @@ from textual.widget import Widget
 
 from sideroom.core.domain.conversations import Conversation, Relayed
 from sideroom.core.domain.drafts import Draft, Purpose
-from sideroom.core.domain.rows import relay_size
 from sideroom.core.domain.text import one_line
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.dialog import Dialog
@@ -19,7 +18,10 @@ from sideroom.tui.state.tasks import Task, Work
 from sideroom.tui.widgets.bar import MUTED, Bar, BarLine, Part
 from sideroom.tui.widgets.fields import TextField, with_plain_breaks
 from sideroom.wording import conversations as wording
+from sideroom.wording.cells import cells_in, padded
+from sideroom.wording.conversations import size_of_relay, title_of
 from sideroom.wording.money import catch_up_size
+from sideroom.wording.translation import tr
 
 
 class RelayResult(NamedTuple):
@@ -40,14 +42,14 @@ class RelayDialog(Dialog[RelayResult]):
         room: Conversation | None,
         start: str = "",
     ) -> None:
-        super().__init__("Relay")
+        super().__init__(tr("Relay"))
         self._source = source.conversation
         self._drafts = source.drafts
         self._rooms = rooms
         self._drafting: ModelCall | None = None
         self._route = Bar(id="route")
         draft = source.drafts.in_dialog(Purpose.RELAY)
-        hint = "What was worth keeping? Write it, or have the model draft it."
+        hint = tr("What was worth keeping? Write it, or have the model draft it.")
         unsent = draft.text if draft else ""
         self._follows_draft = bool(unsent and start)
         added = "" if with_plain_breaks(start) in unsent else start
@@ -61,17 +63,17 @@ class RelayDialog(Dialog[RelayResult]):
     def on_mount(self) -> None:
         self._editor.move_cursor(self._editor.document.end)
         if self._follows_draft:
-            self.say("This begins with a relay that you had not sent.", "$text-warning")
+            self.say(tr("This begins with a relay that you had not sent."), "$text-warning")
 
     def handlers(self) -> Iterable[Handler]:
         yield from super().handlers()
-        yield Handler(Action.ACCEPT, self._send, hint="Relay")
+        yield Handler(Action.ACCEPT, self._send, hint=tr("Relay"))
         yield Handler(Action.RELAY_ROOM, self._pick_room)
         is_chat = self._source.kind == "chat"
         yield Handler(Action.RELAY_DISCARD, partial(self._send, then_discard=True), is_chat)
         if call := self._drafting:
             yield Handler(Action.STOP, call.task.stop)
-            yield Handler(Action.CATCH_UP, call.agree, call.question is not None, "Draft it")
+            yield Handler(Action.CATCH_UP, call.agree, call.question is not None, tr("Draft it"))
         else:
             yield Handler(Action.DRAFT, self._start_drafting)
 
@@ -80,14 +82,22 @@ class RelayDialog(Dialog[RelayResult]):
 
     def _set_room(self, room: Conversation | None) -> None:
         self._room = room
-        name = one_line(room.title, 60) if room else "pick a room"
+        name = one_line(title_of(room.title), 60) if room else tr("pick a room")
+        to, source = tr("To"), tr("From")
+        width = max(cells_in(to), cells_in(source)) + 2
         self._route.show(
             BarLine(
-                [Part(" To    ", MUTED), Part(f"{name} ▾", "bold $primary", Action.RELAY_ROOM)]
+                [
+                    Part(f" {padded(to, width)}", MUTED),
+                    Part(f"{name} ▾", "bold $primary", Action.RELAY_ROOM),
+                ]
             ),
             BarLine(
-                [Part(" From  ", MUTED), Part(one_line(self._source.title))],
-                [Part(f" {relay_size(self._source.own, self._source.borrowed)} ", MUTED)],
+                [
+                    Part(f" {padded(source, width)}", MUTED),
+                    Part(one_line(title_of(self._source.title))),
+                ],
+                [Part(f" {size_of_relay(self._source.own, self._source.borrowed)} ", MUTED)],
             ),
         )
 
@@ -98,7 +108,7 @@ class RelayDialog(Dialog[RelayResult]):
 
         options = [Option(room, room.title, wording.counts(room)[0]) for room in self._rooms]
         highlighted = self._rooms.index(self._room) if self._room else 0
-        await self.ask(Picker("Relay to", options, highlighted), choose)
+        await self.ask(Picker(tr("Relay to"), options, highlighted), choose)
 
     async def _send(self, *, then_discard: bool = False) -> None:
         if self._room is None:
@@ -124,10 +134,10 @@ class RelayDialog(Dialog[RelayResult]):
 
     def _show_drafting(self) -> None:
         if self._drafting and (question := self._drafting.question):
-            text = f"A draft from so many messages needs {catch_up_size(question)}."
+            text = tr("A draft from so many messages needs {size}.", size=catch_up_size(question))
             self.say(text, "$text-warning")
         else:
-            self.say("The model is drafting…")
+            self.say(tr("The model is drafting…"))
         self.show_footer()
 
     def _drafting_ended(self, task: Task) -> None:
@@ -135,5 +145,5 @@ class RelayDialog(Dialog[RelayResult]):
         if task.error:
             self.show_error(task.error)
         else:
-            self.say("A draft: change what you like, then send it." if task.succeeded else "")
+            self.say(tr("A draft: change what you like, then send it.") if task.succeeded else "")
         self.show_footer()

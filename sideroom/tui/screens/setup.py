@@ -16,23 +16,29 @@ from sideroom.tui.screens.picker import Option, draw, narrowed
 from sideroom.tui.widgets.bar import plain
 from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.line_field import LineField
+from sideroom.wording.translation import tr, translated
 
 Step = Callable[[], None]
 Options = Callable[[str], list[Option[Any]]]  # those that fit what has been typed
 
 
 def _as_option(preset: Preset) -> Option[Preset]:
-    label = f"{preset.label} ({preset.known_for})" if preset.known_for else preset.label
+    label = translated(preset.label)
+    label = f"{label} ({translated(preset.known_for)})" if preset.known_for else label
     if preset.key_found_in:
-        return Option(preset, label, f"key found in {preset.key_found_in}")
-    return Option(preset, label, "needs an API key" if preset.needs_key else "on your own machine")
+        return Option(
+            preset, label, tr("key found in {key_found_in}", key_found_in=preset.key_found_in)
+        )
+    return Option(
+        preset, label, tr("needs an API key") if preset.needs_key else tr("on your own machine")
+    )
 
 
 class SetupDialog(Dialog[str]):
     """Answers with the new model's key in config.toml."""
 
     def __init__(self) -> None:
-        super().__init__("Set up a model")
+        super().__init__(tr("Set up a model"))
         self._question = Static()
         self._answer = LineField()
         self._choices: Choices[Option[Any]] = Choices(draw)
@@ -52,8 +58,8 @@ class SetupDialog(Dialog[str]):
     def handlers(self) -> Iterable[Handler]:
         yield from super().handlers()
         yield from self._choices.handlers()
-        yield Handler(Action.ACCEPT, self._accept, hint="Next")
-        yield Handler(Action.CLOSE, self._go_back, hint="Back")
+        yield Handler(Action.ACCEPT, self._accept, hint=tr("Next"))
+        yield Handler(Action.CLOSE, self._go_back, hint=tr("Back"))
 
     def _go(self, step: Step) -> None:
         self._steps.append(step)
@@ -80,13 +86,15 @@ class SetupDialog(Dialog[str]):
         self._then, self._options, options = then, fitting, fitting("")
         self._answer.set_value(value)
         self._answer.password = secret
-        self._answer.placeholder = "Type to narrow the list" if options else ""
+        self._answer.placeholder = tr("Type to narrow the list") if options else ""
         self._choices.display = bool(options)
         self._choices.styles.height = max(min(len(options), 8), 1)
         self._choices.show(options)
 
     def field_changed(self) -> None:
-        empty = "Not in the list. Enter tries this name." if self._names else "Not in the list."
+        empty = (
+            tr("Not in the list. Enter tries this name.") if self._names else tr("Not in the list.")
+        )
         self._choices.show(self._options(self._answer.value), empty=empty)
 
     async def _accept(self) -> None:
@@ -105,7 +113,7 @@ class SetupDialog(Dialog[str]):
             return list(map(_as_option, self.core.models.presets(text)))
 
         self._address, self._key, self._names = "", "", []
-        self._put("Who runs the model?", self._take_provider, fitting)
+        self._put(tr("Who runs the model?"), self._take_provider, fitting)
 
     async def _take_provider(self, preset: Preset | str) -> None:
         if isinstance(preset, Preset):
@@ -114,7 +122,7 @@ class SetupDialog(Dialog[str]):
 
     def _ask_address(self) -> None:
         address = self._address or self._preset.address
-        self._put("At which address does it answer?", self._take_address, value=address)
+        self._put(tr("At which address does it answer?"), self._take_address, value=address)
 
     async def _take_address(self, address: str) -> None:
         self._address = address
@@ -126,36 +134,49 @@ class SetupDialog(Dialog[str]):
 
     def _ask_key(self) -> None:
         preset = self._preset
-        question = f"Paste your API key for {preset.label}. Only that service is sent it."
+        question = tr(
+            "Paste your API key for {label}. Only that service is sent it.", label=preset.label
+        )
         if preset.key_found_in:
-            question = f"Paste an API key, or press enter to use {preset.key_found_in}."
+            question = tr(
+                "Paste an API key, or press enter to use {key_found_in}.",
+                key_found_in=preset.key_found_in,
+            )
         elif not preset.needs_key:
-            question = "Paste its API key, or press enter if it needs none."
+            question = tr("Paste its API key, or press enter if it needs none.")
         self._put(question, self._take_key, secret=True)
 
     async def _take_key(self, key: str) -> None:
         if self._preset.needs_key and not (key or self._preset.key_found_in):
-            raise SideroomError(f"{self._preset.label} needs a key. Its website gives you one.")
+            raise SideroomError(
+                tr("{label} needs a key. Its website gives you one.", label=self._preset.label)
+            )
         self._key = key
-        self.say("Asking the server for its models…")
+        self.say(tr("Asking the server for its models…"))
         self._names = await self.core.models.on_server(self._model(), key or None)
         self._go(self._ask_model)
 
     def _ask_model(self) -> None:
         usual = self._preset.default_model
         names = sorted(self._names, key=lambda name: name != usual)
-        options = [Option(name, name, "a good start" if name == usual else "") for name in names]
-        question = "Which model?" if names else "The server lists no models. Type one's name."
+        options = [
+            Option(name, name, tr("a good start") if name == usual else "") for name in names
+        ]
+        question = (
+            tr("Which model?") if names else tr("The server lists no models. Type one's name.")
+        )
         self._put(question, self._take_model, partial(narrowed, options))
 
     async def _take_model(self, name: str) -> None:
         model, key = self._model(name), self._key or None
-        self.say(f"Trying {model.name}…")
+        self.say(tr("Trying {name}…", name=model.name))
         saved = await self.core.models.add(model, key)
         outcome = {
-            None: f"{model.name} answers.",
-            "keyring": f"{model.name} answers. The key is in the system's keyring.",
-            "file": f"{model.name} answers. The key is in a file that only you can read.",
+            None: tr("{name} answers.", name=model.name),
+            "keyring": tr("{name} answers. The key is in the system's keyring.", name=model.name),
+            "file": tr(
+                "{name} answers. The key is in a file that only you can read.", name=model.name
+            ),
         }
         self.app.toast(outcome[saved.key_kept_in])
         await self.answer(saved.model.key)

@@ -13,6 +13,7 @@ from sideroom.tui.widgets.bar import MUTED, plain
 from sideroom.tui.widgets.scrolling_text import ScrollingText
 from sideroom.wording import money
 from sideroom.wording.rows import tokens_used
+from sideroom.wording.translation import tr
 
 
 class SpendingDialog(Dialog[None]):
@@ -24,14 +25,16 @@ class SpendingDialog(Dialog[None]):
 
     def __init__(self, context: str, periods: Mapping[str, Mapping[str, Spending]]) -> None:
         """`periods` holds each one's spending by model."""
-        super().__init__("Tokens and cost")
+        super().__init__(tr("Tokens and cost"))
         lines = [plain(context)]
         for name, by_model in periods.items():
-            total = money.cost(Spending.total(by_model.values())) if by_model else "nothing"
+            total = money.cost(Spending.total(by_model.values())) if by_model else tr("nothing")
             lines.append(plain(f"\n{name}: ", "bold") + plain(total))
             for model, each in by_model.items():
                 used = money.spent(each) if len(by_model) > 1 else tokens_used(each.usage)
-                lines.append(plain(f"  {one_line(model, 60) or 'Unknown model'}: {used}", MUTED))
+                lines.append(
+                    plain(f"  {one_line(model, 60) or tr('Unknown model')}: {used}", MUTED)
+                )
         self._text = ScrollingText(Content("\n").join(lines))
 
     def body(self) -> Iterable[Widget]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from textual.widget import Widget
 
 from sideroom.core.domain.errors import SideroomError
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.text import one_line
 from sideroom.core.domain.tools import ServerListing, ToolName
 from sideroom.tui.browser import open_in_browser
 from sideroom.tui.input.actions import Action, Handler
@@ -14,13 +14,14 @@ from sideroom.tui.state.session import ConversationSession
 from sideroom.tui.widgets.bar import MUTED, BarLine, Part
 from sideroom.tui.widgets.choices import Choices
 from sideroom.wording.tools import web_limit
+from sideroom.wording.translation import tr, translated
 
 Item = str | ToolName | None  # a server, or a tool that is always allowed. None is web search
 
 
 class ToolsDialog(Dialog[None]):
     def __init__(self, session: ConversationSession, allowed: list[ToolName]) -> None:
-        super().__init__("Tools in this conversation")
+        super().__init__(tr("Tools in this conversation"))
         self._session = session
         self._allowed = allowed
         self._listings: dict[str, ServerListing | None] = {}  # None while the server starts
@@ -29,7 +30,7 @@ class ToolsDialog(Dialog[None]):
         try:
             named = self.core.tools.servers()
         except SideroomError as error:
-            named, self._problem = [], str(error)
+            named, self._problem = [], translated(error)
         self._servers = list(dict.fromkeys([*named, *self._on]))
 
     @property
@@ -56,9 +57,9 @@ class ToolsDialog(Dialog[None]):
         yield from self._choices.handlers()
         item = self._choices.current
         if isinstance(item, ToolName):
-            yield Handler(Action.ACCEPT, lambda: self._revoke(item), hint="Take back")
+            yield Handler(Action.ACCEPT, lambda: self._revoke(item), hint=tr("Take back"))
         else:
-            hint = "Switch off" if self._is_on(item) else "Switch on"
+            hint = tr("Switch off") if self._is_on(item) else tr("Switch on")
             yield Handler(Action.ACCEPT, lambda: self._switch(item), hint=hint)
         if (listing := self._listing) and listing.needs_sign_in:
             yield Handler(Action.SIGN_IN, lambda: self._sign_in(listing.server))
@@ -117,40 +118,48 @@ class ToolsDialog(Dialog[None]):
 
     def _draw(self, item: Item) -> list[BarLine]:
         if isinstance(item, ToolName):
-            return [BarLine([Part(f"    {one_line(str(item))}")], [Part("always allowed", MUTED)])]
-        name = Part(f"[{'x' if self._is_on(item) else ' '}] {item or 'Web search'}")
+            return [
+                BarLine([Part(f"    {one_line(str(item))}")], [Part(tr("always allowed"), MUTED)])
+            ]
+        name = Part(f"[{'x' if self._is_on(item) else ' '}] {item or tr('Web search')}")
         if item is None:
             model = self._session.model
-            state = "on" if self._is_on(item) else "off"
-            state = "not with this model" if model and model.web == "no" else state
+            state = tr("on") if self._is_on(item) else tr("off")
+            state = tr("not with this model") if model and model.web == "no" else state
             return [BarLine([name], [Part(state, MUTED)])]
         if item not in self._on:
-            return [BarLine([name], [Part("off", MUTED)])]
+            return [BarLine([name], [Part(tr("off"), MUTED)])]
         if (listing := self._listings.get(item)) is None:
-            return [BarLine([name], [Part("starting…", MUTED)])]
+            return [BarLine([name], [Part(tr("starting…"), MUTED)])]
         if listing.needs_sign_in:
-            return [BarLine([name], [Part("not signed in", "$text-warning")])]
+            return [BarLine([name], [Part(tr("not signed in"), "$text-warning")])]
         if listing.error:
-            return [BarLine([name], [Part("does not work", "$text-error")])]
-        return [BarLine([name], [Part(counted(len(listing.tools), "tool"), MUTED)])]
+            return [BarLine([name], [Part(tr("does not work"), "$text-error")])]
+        return [
+            BarLine([name], [Part(tr("{n:,} tool", "{n:,} tools", n=len(listing.tools)), MUTED)])
+        ]
 
     def _explain(self) -> None:
         item, path = self._choices.current, self.core.home.mcp_config
         listing = self._listing
         if self._sign_in_url:
-            wait = "Sign in with your browser, and keep this open. If none opens, go to"
+            wait = tr("Sign in with your browser, and keep this open. If none opens, go to")
             self.say(f"\n{wait}\n{self._sign_in_url}")
         elif listing and listing.needs_sign_in:
-            self.say("\nThis server wants you to sign in. That opens your browser.")
+            self.say("\n" + tr("This server wants you to sign in. That opens your browser."))
         elif problem := self._problem or (listing and listing.error):
-            self.say(f"\n{problem}", "$text-error")
+            self.say(f"\n{translated(problem)}", "$text-error")
         elif listing:
             self.say("\n" + one_line(", ".join(tool.name for tool in listing.tools), 280))
         elif isinstance(item, ToolName):
-            self.say("\nIt runs here without a question.")
+            self.say("\n" + tr("It runs here without a question."))
         elif item is None:
-            about = "The model may search without asking, and its provider charges for that."
-            more = f"\n\nFor more tools, name MCP servers in {path}." * (not self._servers)
+            about = tr("The model may search without asking, and its provider charges for that.")
+            more = ("\n\n" + tr("For more tools, name MCP servers in {path}.", path=path)) * (
+                not self._servers
+            )
             self.say(f"\n{web_limit(self._session.model) or about}{more}")
         else:
-            self.say(f"\nYou are asked before each call. Servers are named in {path}.")
+            self.say(
+                "\n" + tr("You are asked before each call. Servers are named in {path}.", path=path)
+            )

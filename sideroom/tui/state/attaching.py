@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sideroom.core.api import Sideroom
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import Attachment
+from sideroom.core.domain.phrases import in_sequence, message_of
 from sideroom.tui.state.drafts import ConversationDrafts
 from sideroom.tui.state.reports import Outcome, Report
 from sideroom.tui.state.signals import Signal
@@ -62,13 +63,15 @@ class Attacher:
             try:
                 await self._attach(await self._read(self.waiting[0]))
             except SideroomError as error:
-                failures.append(str(error))
+                failures.append(message_of(error))
             del self.waiting[0]
             self.changed.emit()
         self._task = None  # at once, so that what is added from now on gets a task
         if failures:
             self._has_failed = True
-            self.reported.emit(Report(Outcome.NOT_ATTACHED, SideroomError(" ".join(failures))))
+            self.reported.emit(
+                Report(Outcome.NOT_ATTACHED, SideroomError(in_sequence(" ", failures)))
+            )
 
     async def _read(self, source: Source) -> Attachment:
         if isinstance(source, PastedImage):

@@ -6,6 +6,7 @@ from typing import Self
 from sideroom.core.domain.conversations import Relayed
 from sideroom.core.domain.drafts import Draft, Purpose
 from sideroom.core.domain.errors import NotFoundError, SideroomError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.tries import Try, TryResult
 from sideroom.tui.state.history import Removal
 from sideroom.tui.state.reports import Outcome, Report
@@ -89,7 +90,7 @@ class Comparison:
                 session = await workspace.session(branch.id)
                 columns.append(Column(name, session, view, await core.tries.result(branch.id)))
         if not columns:
-            raise NotFoundError("Every branch of that try is in the trash.")
+            raise NotFoundError(phrase("Every branch of that try is in the trash."))
         origin = columns[0].session
         if source := origin.conversation.source:
             with suppress(NotFoundError):
@@ -134,9 +135,11 @@ class Comparison:
         column = self.chosen
         reply = (await self._core.tries.result(column.session.id)).reply
         if column.session.turns.is_replying or column.session.live:
-            raise SideroomError("That reply is still being written. Wait for it, or stop it.")
+            raise SideroomError(
+                phrase("That reply is still being written. Wait for it, or stop it.")
+            )
         if reply is None:
-            raise SideroomError("That branch has no reply to relay.")
+            raise SideroomError(phrase("That branch has no reply to relay."))
         return await self._core.branches.relay_row(column.session.id, reply.id, room)
 
     async def discard(self, relayed: Relayed | None = None) -> Removal:

@@ -10,6 +10,7 @@ from sideroom.core.domain.conversations import Conversation, Relayed, Status
 from sideroom.core.domain.drafts import Bookmark, Draft
 from sideroom.core.domain.errors import NotFoundError, SideroomError
 from sideroom.core.domain.matching import Marking
+from sideroom.core.domain.phrases import phrase
 from sideroom.tui.state import views
 from sideroom.tui.state.history import History, Removal
 from sideroom.tui.state.reports import Report
@@ -152,7 +153,7 @@ class Workspace:
         await self.core.conversations.restore(*left)
         self.history.forget_removals(conversations)
         if not left:
-            raise NotFoundError("That conversation no longer exists.")
+            raise NotFoundError(phrase("That conversation no longer exists."))
 
     async def purge(self, *conversations: str) -> None:
         await self.core.conversations.purge(*conversations)

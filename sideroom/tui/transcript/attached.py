@@ -13,6 +13,7 @@ from sideroom.tui.transcript import labels
 from sideroom.tui.transcript.lines import StyledLine, StyledSpan, drawable, wrap
 from sideroom.tui.transcript.styles import pixels_style
 from sideroom.wording.attachments import attachment_line
+from sideroom.wording.translation import tr
 
 
 def lines(
@@ -23,7 +24,9 @@ def lines(
     for number, each in enumerate(attachments):
         target, pixels = f"{labels.ATTACHMENT}{number}", previews.get(each.sha256)
         name = StyledSpan(drawable(attachment_line(each)), "link", target)
-        missing = [StyledSpan(" · its file is missing", "warning")] if pixels == b"" else []
+        missing = (
+            [StyledSpan(f" · {tr('its file is missing')}", "warning")] if pixels == b"" else []
+        )
         found += wrap([name, *missing], width)
         if each.is_image:
             found += _preview(pixels or b"", preview_size(each), width, target)

@@ -11,6 +11,8 @@ from sideroom.tui.transcript.painter import ScreenLine
 from sideroom.tui.transcript.row_layout import ABOVE
 from sideroom.tui.transcript.selection import selected_span
 from sideroom.tui.transcript.viewport import Viewport
+from sideroom.wording.dates import short_day_name
+from sideroom.wording.translation import tr
 
 
 def compose(
@@ -38,7 +40,7 @@ def compose(
     if view.top and view.visible:
         width = view.walker.width
         if end_key and (day := _day_at_top(view)):
-            badge = StyledSpan(f" {day:%a} {day.day} {day:%b %Y} ", "badge")
+            badge = StyledSpan(f" {short_day_name(day)} ", "badge")
             frame[0] = _overlaid(frame[0], badge, width)
         if end_key or view.new_below:
             frame[-1] = _overlaid(frame[-1], _way_to_end(end_key, view.new_below), width)
@@ -46,7 +48,7 @@ def compose(
 
 
 def _way_to_end(key: str, has_news: bool) -> StyledSpan:
-    words, style = ("new below", "primary reverse") if has_news else ("newest", "badge")
+    words, style = (tr("new below"), "primary reverse") if has_news else (tr("newest"), "badge")
     return StyledSpan(f" ↓ {words}  {key} " if key else f" ↓ {words} ", style, labels.FOLLOW)
 
 

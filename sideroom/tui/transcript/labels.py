@@ -6,12 +6,15 @@ from datetime import date, datetime
 from rich.cells import cell_len
 
 from sideroom.core.domain.events import Json
-from sideroom.core.domain.rows import Row, relay_size
+from sideroom.core.domain.rows import Row
 from sideroom.core.domain.spending import Spending
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.text import one_line
 from sideroom.tui.transcript.lines import StyledLine, StyledSpan, drawable, wrap
-from sideroom.wording import money, tools
-from sideroom.wording.rows import day_name, speaker
+from sideroom.wording import amounts, money, tools
+from sideroom.wording.conversations import size_of_relay
+from sideroom.wording.dates import day_name, short_day
+from sideroom.wording.rows import speaker
+from sideroom.wording.translation import tr
 
 # What a click on a span does, if it is not a link.
 CHOOSE, FOLD, NOTE, FOLLOW = "choose", "fold", "note", "follow"
@@ -37,7 +40,7 @@ def label(
     target = CHOOSE if row.role == "relay" else ""
     style, name, above = f"bold {ROLE_STYLES[row.role]}", _short(speaker(row)), []
     if row.relay and cell_len(name) + len("  00:00") > width:  # keep the relay's count on one line
-        source, size, rest = name.rpartition(relay_size(row.relay.own, row.relay.borrowed))
+        source, size, rest = name.rpartition(size_of_relay(row.relay.own, row.relay.borrowed))
         above, name = wrap([StyledSpan(source.rstrip(" ·"), style, target)], width), size + rest
     spans = [StyledSpan(name, style, target)]
     if when:
@@ -76,10 +79,17 @@ def fold(text: str, width: int, *, unfolded: bool, target: str = FOLD) -> list[S
 
 
 def fold_title(row: Row) -> str:
-    parts = ["reasoning"] if row.reasoning else []
+    parts = [tr("reasoning")] if row.reasoning else []
     if row.tool_uses:
         names = ", ".join(dict.fromkeys(map(_tool_title, row.tool_uses)))
-        parts.append(f"{counted(len(row.tool_uses), 'tool use')}: {_short(names, 60)}")
+        parts.append(
+            tr(
+                "{n:,} tool use: {names}",
+                "{n:,} tool uses: {names}",
+                n=len(row.tool_uses),
+                names=_short(names, 60),
+            )
+        )
     return " · ".join(parts)
 
 
@@ -99,7 +109,7 @@ def _short(text: str, limit: int = 200) -> str:
 
 
 def _tool_title(use: Json) -> str:
-    name, outcome = str(use.get("name") or "tool"), tools.outcome(use)
+    name, outcome = str(use.get("name") or tr("tool")), tools.outcome(use)
     return f"{name} ({outcome})" if outcome else name
 
 
@@ -111,24 +121,33 @@ def _plain(value: object) -> str:
 
 def _marks(row: Row) -> Iterator[StyledSpan]:
     if row.interrupted:
-        yield StyledSpan("interrupted", "warning")
+        yield StyledSpan(tr("interrupted"), "warning")
     if row.version[1] > 1:
-        yield StyledSpan("version {}/{}".format(*row.version), "muted")
+        yield StyledSpan(
+            tr("version {number}/{total}", number=row.version[0], total=row.version[1]), "muted"
+        )
     if not row.on_path:
-        yield StyledSpan("other version", "muted")
+        yield StyledSpan(tr("other version"), "muted")
     if row.branches:
-        yield StyledSpan(f"⑂ {counted(row.branches, 'branch', 'branches')}", "accent", CHOOSE)
+        yield StyledSpan(f"⑂ {amounts.branches(row.branches)}", "accent", CHOOSE)
     if row.broadcast is not None:
-        yield StyledSpan("On Air", "error")
+        yield StyledSpan(tr("On Air"), "error")
 
 
 def _details(row: Row, when: datetime | None, *, with_model: bool) -> Iterator[str]:
     if when:
-        yield f"{when.day} {when:%b %Y}"
+        yield short_day(when)
     if row.cost is not None:
         yield money.cost(Spending.of(row))
     if row.model and with_model:
         yield _short(row.model, 40)
     if usage := row.usage:
-        cached = f" ({usage.cached:,} cached)" if usage.cached else ""
-        yield f"{usage.prompt:,} in{cached}, {usage.output:,} out"
+        if usage.cached:
+            yield tr(
+                "{prompt:,} in ({cached:,} cached), {output:,} out",
+                prompt=usage.prompt,
+                cached=usage.cached,
+                output=usage.output,
+            )
+        else:
+            yield tr("{prompt:,} in, {output:,} out", prompt=usage.prompt, output=usage.output)

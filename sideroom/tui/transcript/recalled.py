@@ -8,6 +8,7 @@ from sideroom.core.domain.times import Zone
 from sideroom.tui.transcript import labels
 from sideroom.tui.transcript.lines import StyledLine, StyledSpan, drawable, indented, wrap
 from sideroom.wording.rows import quotation_origin, recalled_count
+from sideroom.wording.translation import tr
 
 _INDENT = "  "
 _LINES_OF_TEXT = 2
@@ -28,7 +29,9 @@ def lines(
         listed += wrap([StyledSpan(drawable(quotation_origin(each, zone)), "link", target)], width)
         listed += _start_of(each.text, width, target)
     if gone := len(reply.recalled) - len(quotations):
-        listed += wrap([StyledSpan(f"{gone:,} cannot be shown from here", "muted italic")], width)
+        listed += wrap(
+            [StyledSpan(tr("{gone:,} cannot be shown from here", gone=gone), "muted italic")], width
+        )
     return fold + indented(listed, StyledSpan(_INDENT))
 
 

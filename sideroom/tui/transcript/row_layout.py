@@ -8,12 +8,13 @@ from itertools import islice
 from sideroom.core.domain import attachments
 from sideroom.core.domain.events import Attachment
 from sideroom.core.domain.rows import Quotation, Row
-from sideroom.core.domain.text import counted
 from sideroom.core.domain.times import Zone, local
 from sideroom.markdown.pieces import LONGEST, Piece, Splitter, dialect_of
 from sideroom.tui.transcript import attached, labels, recalled, sources
 from sideroom.tui.transcript.layout import lay_out, lay_out_growing
-from sideroom.tui.transcript.lines import BLANK, StyledLine, StyledSpan
+from sideroom.tui.transcript.lines import BLANK, StyledLine, StyledSpan, wrap
+from sideroom.wording import amounts
+from sideroom.wording.translation import tr
 
 # The parts: the dividers above, the label, the pieces of text, the sources and what was recalled if
 # there are any, and the dividers below.
@@ -118,7 +119,7 @@ class RowLayout:
         if shown := self.attachments:
             lines += attached.lines(shown, self.previews, width)
         if self.live and not row.content.strip():
-            lines.append(StyledLine((StyledSpan("thinking…"[:width], "muted italic"),)))
+            lines += wrap([StyledSpan(tr("thinking…"), "muted italic")], width)[:1]
         return lines
 
     def _cut(self) -> list[Piece]:
@@ -135,7 +136,7 @@ class RowLayout:
         return joined
 
     def _summary_fold(self, width: int) -> list[StyledLine]:
-        size = counted(len(self.row.content), "character")
+        size = amounts.characters(len(self.row.content))
         lines = labels.fold(size, width, unfolded=self.unfolded)
         if self.unfolded:
             return lines

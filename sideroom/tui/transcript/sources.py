@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from sideroom.core.domain.events import WebSource
 from sideroom.core.domain.text import one_line
 from sideroom.tui.transcript.lines import StyledLine, StyledSpan, drawable, wrap
-from sideroom.wording.tools import SOURCES
+from sideroom.wording.translation import tr
 
 _SITE = re.compile(r"://(?:[^/?#\\]*@)?(?:www\.)?([^/?#\\]*)")
 
 
 def lines(sources: Sequence[WebSource], width: int) -> list[StyledLine]:
     """A page chooses its own title, so its site is shown too."""
-    listed = wrap([StyledSpan(SOURCES, "muted")], width) if sources else []
+    listed = wrap([StyledSpan(tr("Sources"), "muted")], width) if sources else []
     for number, each in enumerate(sources, 1):
         site = one_line("".join(_SITE.findall(each.url)[:1]))
         spans = [

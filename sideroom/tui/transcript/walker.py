@@ -13,6 +13,7 @@ from sideroom.tui.transcript.search_highlight import (
     first_marked,
     marked,
 )
+from sideroom.wording.translation import tr
 
 WIDEST_TEXT = 132  # cells; longer lines are hard to read
 _LINE_BITS, _PART_BITS = 16, 24
@@ -143,7 +144,7 @@ class LineWalker:
         lines = [BLANK]
         # This divider replaces the blank line, so that a compaction moves no text.
         if row.compacted and after and after.on_path and not after.compacted:
-            lines = labels.divider("everything above is compacted", self.width)
+            lines = labels.divider(tr("everything above is compacted"), self.width)
         if row.borrowed and (not after.borrowed if after else self.buffer.has_end):
-            lines += [*labels.divider("branch begins here", self.width, "accent"), BLANK]
+            lines += [*labels.divider(tr("branch begins here"), self.width, "accent"), BLANK]
         return lines

@@ -7,6 +7,7 @@ from textual.widgets.text_area import Edit, EditResult, Location
 
 from sideroom.core.domain.drafts import PastedText
 from sideroom.tui.widgets.fields import TextField, with_plain_breaks
+from sideroom.wording.translation import tr
 
 # In characters. A text field that held more would make every later key slow.
 LARGE_PASTE = 20_000
@@ -49,7 +50,9 @@ class Composer(TextField):
         self.type_text(self.as_shown(text, LARGE_PASTE))
 
     def _mark(self, paste: PastedText) -> str:
-        mark = f"⟦pasted text {len(self._pastes) + 1}: {len(paste.text):,} characters⟧"
+        number, size = len(self._pastes) + 1, len(paste.text)
+        words = tr("pasted text {number}: {size:,} characters", number=number, size=size)
+        mark = f"⟦{words}⟧"
         self._pastes[mark] = paste
         return mark
 

@@ -132,6 +132,7 @@ EFFECTS = {
     A.MAKE_DEFAULT: ("models", [*"large"], "Make it the default?"),
     A.CLOSE: ("help", [], "-never ends"),
     A.THEME: ("room", ["tab"], "sideroom-light"),
+    A.LANGUAGE: ("room", ["tab"], "한국어"),
     A.PALETTE: ("room", [], "Type to narrow"),
     A.HELP: ("room", [], "never ends"),
 }

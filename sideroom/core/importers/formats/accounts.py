@@ -7,6 +7,7 @@ from typing import IO, Any
 from sideroom.core.domain.errors import BadFileError
 from sideroom.core.domain.events import Json
 from sideroom.core.domain.imports import Skipped
+from sideroom.core.domain.phrases import message_of, phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.importers.formats import chatgpt, claude_ai, message_lists, projects
 from sideroom.core.importers.parsing.fields import as_object
@@ -29,7 +30,7 @@ def despite_damage(
         try:
             yield from conversations
         except BadFileError as error:
-            context.errors.append(str(error))
+            context.errors.append(message_of(error))
 
 
 def read_export(file: IO[bytes], name: str, context: ImportContext) -> Iterator[SourceConversation]:
@@ -38,7 +39,7 @@ def read_export(file: IO[bytes], name: str, context: ImportContext) -> Iterator[
         for entry in _entries(JsonStream(file, context)):
             yield from _read_entry(as_object(entry), stem, context)
     except JsonError as error:
-        raise BadFileError(f"{one_line(name)}: {error}.") from None
+        raise BadFileError(phrase("{name}: {error}.", name=one_line(name), error=error)) from None
 
 
 def _read_entry(entry: Json, stem: str, context: ImportContext) -> Iterator[SourceConversation]:
@@ -54,8 +55,10 @@ def _read_entry(entry: Json, stem: str, context: ImportContext) -> Iterator[Sour
         yield from projects.read_canvas(entry, stem, context)
     elif "data_files" in entry:
         raise BadFileError(
-            "This manifest only links to the export. Download its zips into one folder, "
-            "and import that folder."
+            phrase(
+                "This manifest only links to the export. Download its zips into one folder, and "
+                "import that folder."
+            )
         )
     elif entry.keys() & {"uuid", "conversation_id", "title"}:
         context.skip(Skipped.EMPTY)
@@ -67,7 +70,7 @@ def _entries(stream: JsonStream) -> Iterator[Any]:
     """Each value in the file that may be a conversation."""
     while mark := stream.peek():
         if mark not in "[{":
-            raise stream.invalid("there is other text before or after it")
+            raise stream.invalid(phrase("there is other text before or after it"))
         yield from _in_array(stream) if mark == "[" else _in_object(stream)
 
 

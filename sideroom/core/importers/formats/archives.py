@@ -15,6 +15,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from sideroom.core.attachments.limits import MAX_FILE_BYTES
 from sideroom.core.domain.errors import BadFileError
 from sideroom.core.domain.imports import Skipped
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.importers.formats.accounts import despite_damage, read_export
 from sideroom.core.importers.parsing.json_text import HEAD_BYTES
@@ -77,8 +78,11 @@ def _read(
 ) -> Iterator[SourceConversation]:
     if not (exports or context.errors or context.skipped):
         raise BadFileError(
-            f"{one_line(path.name)} holds no conversations.json from ChatGPT or Claude.ai. "
-            "Import a transcript by its own name, and unzip Sideroom's logs first."
+            phrase(
+                "{name} holds no conversations.json from ChatGPT or Claude.ai. Import a "
+                "transcript by its own name, and unzip Sideroom's logs first.",
+                name=one_line(path.name),
+            )
         )
     context.total = sum(export.size for export in exports)
     return despite_damage((_read_member(export, context) for export in exports), context)
@@ -137,10 +141,20 @@ class _OpenArchives(ExitStack):
             self._unpacked += sum(member.size for member in found + zips)
         if self._unpacked > MAX_UNPACKED_BYTES:
             limit = size_name(MAX_UNPACKED_BYTES)
-            raise BadFileError(f"{self._name} unpacks to more than the limit of {limit}.")
+            raise BadFileError(
+                phrase(
+                    "{name} unpacks to more than the limit of {limit}.",
+                    name=self._name,
+                    limit=limit,
+                )
+            )
         if zips and depth == MAX_ARCHIVE_DEPTH:
             raise BadFileError(
-                f"{self._name} has zips inside zips, deeper than the limit of {depth} levels."
+                phrase(
+                    "{name} has zips inside zips, deeper than the limit of {depth} levels.",
+                    name=self._name,
+                    depth=depth,
+                )
             )
         for member in zips:
             file = self.enter_context(member.open())
@@ -164,13 +178,21 @@ def _looks_like_export(member: _Member) -> bool:
 def open_member(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
     name = one_line(info.filename)
     if info.flag_bits & 1:
-        raise BadFileError(f"{name} is locked with a password. Unzip it, and import the folder.")
+        raise BadFileError(
+            phrase("{name} is locked with a password. Unzip it, and import the folder.", name=name)
+        )
     # The other methods unpack without any bound on memory.
     if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-        raise BadFileError(f"{name} is packed in an unusual way. Unzip it, and import the folder.")
+        raise BadFileError(
+            phrase(
+                "{name} is packed in an unusual way. Unzip it, and import the folder.", name=name
+            )
+        )
     return archive.open(info)
 
 
 def _damage(name: str, error: Exception) -> str:
-    cause = one_line(str(error)) or "it ends too early"
-    return f"{one_line(name)} is damaged or partly downloaded ({cause})."
+    cause = one_line(str(error)) or phrase("it ends too early")
+    return phrase(
+        "{name} is damaged or partly downloaded ({cause}).", name=one_line(name), cause=cause
+    )

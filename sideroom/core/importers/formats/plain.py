@@ -11,6 +11,7 @@ import orjson
 
 from sideroom.core.domain.errors import BadFileError
 from sideroom.core.domain.events import Attachment, ChapterMark, Json, RecalledRow, Usage, WebSource
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.rows import ROLES
 from sideroom.core.domain.text import MAX_ROW_BYTES, one_line
 from sideroom.core.domain.times import Zone, just_after
@@ -41,7 +42,14 @@ def _rows(file: IO[bytes], path: Path, context: ImportContext) -> Iterator[Json]
                     take_exported_files(data, context)
                 yield reader.row(data)
         except ValueError as error:
-            raise BadFileError(f"{one_line(path.name)}, line {number}: {error}.") from None
+            raise BadFileError(
+                phrase(
+                    "{name}, line {number}: {error}.",
+                    name=one_line(path.name),
+                    number=number,
+                    error=error,
+                )
+            ) from None
 
 
 class RowReader:
@@ -80,7 +88,9 @@ class _SeenIds:
         code = hash(row_id)
         bucket, packed = self._buckets[code & 0x3FFF], code.to_bytes(8, signed=True)
         if packed in bucket:
-            raise ValueError(f'the id "{one_line(row_id, 60)}" is used by an earlier line')
+            raise ValueError(
+                phrase('the id "{row_id}" is used by an earlier line', row_id=one_line(row_id, 60))
+            )
         bucket += packed
 
 
@@ -91,7 +101,9 @@ def _row(data: Json, count: int, previous_id: str | None) -> Json:
     if type(content) is not str:
         content = _content(data)
     if overfills_row(content):
-        raise ValueError(f'"content" is larger than the limit of {size_name(MAX_ROW_BYTES)}')
+        raise ValueError(
+            phrase('"content" is larger than the limit of {limit}', limit=size_name(MAX_ROW_BYTES))
+        )
     return {
         "id": _id(data.get("id"), "id") or f"\0row {count}",
         "parent_id": _id(data.get("parent_id", previous_id), "parent_id"),
@@ -102,16 +114,22 @@ def _row(data: Json, count: int, previous_id: str | None) -> Json:
 
 def _role(value: object) -> str:
     if value is None:
-        raise ValueError('"role" is missing')
+        raise ValueError(phrase('"role" is missing'))
     role = str(value).strip().lower()
     if role not in _ROLES:
-        raise ValueError(f'the role "{one_line(str(value), 60)}" is not one of {", ".join(ROLES)}')
+        raise ValueError(
+            phrase(
+                'the role "{value}" is not one of {names}',
+                value=one_line(str(value), 60),
+                names=", ".join(ROLES),
+            )
+        )
     return role
 
 
 def _content(data: Json) -> str:
     if "content" not in data:
-        raise ValueError('"content" is missing')
+        raise ValueError(phrase('"content" is missing'))
     return "" if data["content"] is None else _text(data["content"], "content")
 
 
@@ -129,7 +147,7 @@ def _id(value: object, name: str) -> str | None:
     if value is None:
         return None
     if (number := _whole(value)) is None:
-        raise ValueError(f'"{name}" must be text or a whole number')
+        raise ValueError(phrase('"{name}" must be text or a whole number', name=name))
     return str(number)
 
 
@@ -143,21 +161,23 @@ def _whole(value: object) -> int | None:
 def _typed(kind: type, description: str) -> Callable[[object, str], Any]:
     def check(value: object, name: str) -> Any:
         if type(value) is not kind:
-            raise ValueError(f'"{name}" must be {description}')
+            raise ValueError(
+                phrase('"{name}" must be {description}', name=name, description=description)
+            )
         return value
 
     return check
 
 
-_text = _typed(str, "text")
-_flag = _typed(bool, "true or false")
-_object = _typed(dict, "an object")
+_text = _typed(str, phrase("text"))
+_flag = _typed(bool, phrase("true or false"))
+_object = _typed(dict, phrase("an object"))
 
 
 def _count(value: object, name: str) -> int:
     number = int(value) if type(value) is str and value.isdecimal() else _whole(value)
     if number is None or not 0 <= number < _MAX_COUNT:
-        raise ValueError(f'"{name}" must be a count: a whole number from 0')
+        raise ValueError(phrase('"{name}" must be a count: a whole number from 0', name=name))
     return number
 
 
@@ -167,7 +187,7 @@ def _tool_uses(value: object, name: str) -> list[Json]:
     except orjson.JSONEncodeError:
         raise ValueError(TOO_DEEP) from None
     if type(value) is not list or any(type(use) is not dict for use in value):
-        raise ValueError(f'"{name}" must be a list of objects')
+        raise ValueError(phrase('"{name}" must be a list of objects', name=name))
     return value
 
 

@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from sideroom.core.domain.imports import Skipped
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.domain.times import Zone, stamp
 from sideroom.core.importers.parsing.types import ImportContext
@@ -36,9 +37,18 @@ def read_time(value: object, zone: Zone) -> str:
             raise ValueError
         return stamp(moment if moment.tzinfo else moment.replace(tzinfo=zone))
     except (ValueError, ArithmeticError, OSError) as error:
-        cause = f"is ambiguous ({error})" if type(error) is _AmbiguousError else "cannot be read"
         shown = one_line(str(value), 60)
-        raise ValueError(f'the time "{shown}" {cause}; write it as 2026-11-30T14:05:00Z') from None
+        if type(error) is _AmbiguousError:
+            raise ValueError(
+                phrase(
+                    'the time "{name}" is ambiguous ({error}); write it as 2026-11-30T14:05:00Z',
+                    name=shown,
+                    error=error,
+                )
+            ) from None
+        raise ValueError(
+            phrase('the time "{name}" cannot be read; write it as 2026-11-30T14:05:00Z', name=shown)
+        ) from None
 
 
 def time_or_none(value: object, context: ImportContext) -> str | None:
@@ -68,7 +78,7 @@ def _moment(value: object) -> datetime:
 
 def _from_epoch(number: float) -> datetime:
     if 1e4 <= number < 1e8:
-        raise _AmbiguousError("it may count days or seconds")
+        raise _AmbiguousError(phrase("it may count days or seconds"))
     finer_units = (number >= 1e11) + (number >= 1e14) + (number >= 1e17)  # ms, µs, ns
     return _EPOCH + timedelta(seconds=number / 1000**finer_units)
 
@@ -85,7 +95,7 @@ def _from_words(text: str) -> datetime:
         text, default=datetime(2004, 3, 3), tzinfos=_offset, dayfirst=not year_first, yearfirst=True
     )
     if one != other:
-        raise _AmbiguousError("its year, month and day are not all clear")
+        raise _AmbiguousError(phrase("its year, month and day are not all clear"))
     return one
 
 
@@ -93,5 +103,5 @@ def _offset(name: str | None, seconds: int | None) -> int | None:
     if seconds is not None or name is None:
         return seconds
     if name not in _ZONE_HOURS:
-        raise _AmbiguousError(f"{name} may name several time zones")
+        raise _AmbiguousError(phrase("{name} may name several time zones", name=name))
     return _ZONE_HOURS[name] * 3600

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.importers.parsing.json_text import (
     LENIENT,
     NOT_UTF8,
@@ -19,7 +20,7 @@ from sideroom.core.importers.parsing.types import ImportContext
 _PIECE_BYTES = 1 << 20
 _MARGIN = 32  # characters. A parse that stops this near the buffer's end may just need more text
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
-_CUT_OFF = "the JSON ends too early; the file may be only partly downloaded"
+_CUT_OFF = phrase("the JSON ends too early; the file may be only partly downloaded")
 
 
 class JsonStream:
@@ -59,7 +60,7 @@ class JsonStream:
             except RecursionError:
                 raise JsonError(TOO_DEEP) from None
             except ValueError:
-                raise JsonError("a number is too long") from None
+                raise JsonError(phrase("a number is too long")) from None
             else:
                 if self._why_ended or len(self._text) - end > _MARGIN:
                     self._at = end
@@ -89,7 +90,9 @@ class JsonStream:
     def invalid(self, problem: str, position: int | None = None) -> JsonError:
         """The error for a problem at this position, by default the cursor's."""
         line = self._lines_before + self._text.count("\n", 0, position or self._at) + 1
-        return JsonError(f"not valid JSON ({problem} on line {line:,})")
+        return JsonError(
+            phrase("not valid JSON ({problem} on line {line:,})", problem=problem, line=line)
+        )
 
     def _members(self, opening: str, closing: str) -> Iterator[None]:
         self._expect(opening)
@@ -101,7 +104,11 @@ class JsonStream:
 
     def _expect(self, mark: str) -> None:
         if (found := self.peek()) != mark:
-            raise self.invalid(f"Expecting '{mark}'") if found else JsonError(_CUT_OFF)
+            raise (
+                self.invalid(phrase("Expecting '{mark}'", mark=mark))
+                if found
+                else JsonError(_CUT_OFF)
+            )
         self._at += 1
 
     def _check_unfinished(self, error: json.JSONDecodeError) -> None:
@@ -132,4 +139,4 @@ class JsonStream:
 def _check_size(size: int) -> None:
     if size > MAX_CONVERSATION_BYTES:
         limit = size_name(MAX_CONVERSATION_BYTES)
-        raise JsonError(f"a conversation is larger than the limit of {limit}")
+        raise JsonError(phrase("a conversation is larger than the limit of {limit}", limit=limit))

@@ -12,18 +12,19 @@ from typing import IO, Any
 import orjson
 
 from sideroom.core.domain.events import Json
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import storable
 from sideroom.core.importers.parsing.fields import as_object
 from sideroom.core.importers.parsing.limits import MAX_LINE_BYTES, MAX_NESTING, size_name
 
 HEAD_BYTES = 1 << 16  # how much of a file is looked at to recognise it
-NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8"
-TOO_DEEP = f"JSON is nested deeper than the limit of {MAX_NESTING} levels"
+NOT_UTF8 = phrase("the text is not UTF-8; save the file as UTF-8")
+TOO_DEEP = phrase("JSON is nested deeper than the limit of {limit} levels", limit=MAX_NESTING)
 
 # Python writes NaN and Infinity, though JSON has neither. Hand-edited text may hold raw tabs.
 LENIENT = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 
-_ONE_OBJECT = "each line must be one whole JSON object"
+_ONE_OBJECT = phrase("each line must be one whole JSON object")
 _BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
@@ -66,7 +67,9 @@ def lines(file: IO[bytes]) -> Iterator[bytes]:
 def parse_line(line: bytes) -> Json | None:
     """The line's object, or None if the line is blank."""
     if len(line) > MAX_LINE_BYTES:
-        raise JsonError(f"the line is longer than the limit of {size_name(MAX_LINE_BYTES)}")
+        raise JsonError(
+            phrase("the line is longer than the limit of {limit}", limit=size_name(MAX_LINE_BYTES))
+        )
     try:
         value = orjson.loads(line)
     except orjson.JSONDecodeError:
@@ -88,8 +91,14 @@ def _parse_leniently(line: bytes) -> Any:
         raise JsonError(NOT_UTF8) from None
     except json.JSONDecodeError as error:
         if b"}\r{" in line:
-            raise JsonError("lines end with CR alone; save the file with LF or CRLF") from None
+            raise JsonError(
+                phrase("lines end with CR alone; save the file with LF or CRLF")
+            ) from None
         if line.strip() == b"{":
             raise JsonError(_ONE_OBJECT) from None
         problem = error.msg.removesuffix(" at")
-        raise JsonError(f"not valid JSON ({problem} at column {error.colno})") from None
+        raise JsonError(
+            phrase(
+                "not valid JSON ({problem} at column {colno})", problem=problem, colno=error.colno
+            )
+        ) from None

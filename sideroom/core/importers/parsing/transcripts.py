@@ -8,6 +8,7 @@ from typing import IO
 from sideroom.core.domain.errors import BadFileError
 from sideroom.core.domain.events import Json
 from sideroom.core.domain.imports import Skipped
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 from sideroom.core.importers.parsing.json_text import lines, parse_line
 from sideroom.core.importers.parsing.limits import MAX_LINE_BYTES
@@ -39,7 +40,15 @@ class TranscriptFile:
             try:
                 entry = parse_line(line)
             except ValueError as error:
-                self._leave_out(line, f"{self._name}, line {number}: {error}.")
+                self._leave_out(
+                    line,
+                    phrase(
+                        "{name}, line {number}: {error}.",
+                        name=self._name,
+                        number=number,
+                        error=error,
+                    ),
+                )
                 continue
             if entry:
                 yield start, entry
@@ -60,7 +69,9 @@ class TranscriptFile:
             except ValueError:
                 entry = None
             if not entry:
-                raise BadFileError(f"{self._name} changed while it was being read. Try again.")
+                raise BadFileError(
+                    phrase("{name} changed while it was being read. Try again.", name=self._name)
+                )
             self._latest = offset, entry
             self._context.done = max(self._context.done, (self._context.total + offset) // 2)
         return self._latest[1]

@@ -10,6 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from sideroom.core.domain.events import Json, Kind, Role
 from sideroom.core.domain.imports import Skipped
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.rows import TURN_ROLES
 from sideroom.core.domain.text import MAX_ROW_BYTES, one_line
 from sideroom.core.importers.parsing.fields import as_text
@@ -33,8 +34,12 @@ class SourceMessage(NamedTuple):
 def makes_row(text: str, context: ImportContext, images: Sequence[Json] = ()) -> bool:
     """Whether there is text or an image. A text that is too large makes none, and is counted."""
     if overfills_row(text):
-        error = f"is larger than the limit of {size_name(MAX_ROW_BYTES)}."
-        context.lose(Skipped.LONG_MESSAGES, f"The message “{one_line(text, 40)}” {error}")
+        error = phrase(
+            "The message “{text}” is larger than the limit of {limit}.",
+            text=one_line(text, 40),
+            limit=size_name(MAX_ROW_BYTES),
+        )
+        context.lose(Skipped.LONG_MESSAGES, error)
         return False
     return bool(images or (text and not text.isspace()))
 

@@ -52,7 +52,7 @@ class ImportContext:
 
     def skip(self, reason: Skipped, count: int = 1) -> None:
         if count:
-            self.skipped[reason] += count
+            self.skipped[reason.named()] += count
 
     def skip_unknown(self, kind: str) -> None:
         kind = one_line(kind, 40)

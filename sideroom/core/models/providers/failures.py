@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from sideroom.core.domain.errors import ContextOverflowError, ModelError, ToolsUnsupportedError
+from sideroom.core.domain.phrases import in_sequence, phrase
 from sideroom.core.domain.text import one_line, storable
 
 MAX_ERROR_BYTES = 64 * 1024
@@ -55,8 +56,8 @@ _NO_IMAGES = (
 _NO_CREDIT = r"insufficient_quota|credit balance|insufficient credits"
 _BAD_KEY = r"api.key.(not.valid|invalid)|valid api key"
 
-_KEY_ADVICE = "Check the API key, or set the model up again."
-_ADDRESS_ADVICE = "Check the model's name and base_url."
+_KEY_ADVICE = phrase("Check the API key, or set the model up again.")
+_ADDRESS_ADVICE = phrase("Check the model's name and base_url.")
 
 
 class ServerError(ModelError):
@@ -89,21 +90,33 @@ def failure(where: str, status: int, body: str, secrets: Iterable[str]) -> Model
     detail = f": {said}." if said else "."
     if _is_overflow(status, evidence):
         return ContextOverflowError(
-            f"The conversation is too long for the model at {where}{detail}",
+            phrase(
+                "The conversation is too long for the model at {where}{detail}",
+                where=where,
+                detail=detail,
+            ),
             _number(_PROMPT_TOKENS, evidence),
             _number(_WINDOW, evidence),
         )
     if re.search(_NO_TOOLS, evidence):
-        return ToolsUnsupportedError(f"The model at {where} cannot use tools{detail}")
+        return ToolsUnsupportedError(
+            phrase("The model at {where} cannot use tools{detail}", where=where, detail=detail)
+        )
     if re.search(_NO_IMAGES, evidence):
-        return ImagesUnsupportedError(f"{where} refused the request{detail}", status)
+        return ImagesUnsupportedError(
+            phrase("{where} refused the request{detail}", where=where, detail=detail), status
+        )
     if status == 200:
         passing = re.search(_PASSING, evidence) and not re.search(_NO_CREDIT, evidence)
-        message = f"{where} broke off the reply{detail} Try again."
+        message = phrase(
+            "{where} broke off the reply{detail} Try again.", where=where, detail=detail
+        )
         return ServerError(message, status, passing=bool(passing))
-    problem, advice, passing = _diagnosis(status, evidence)
-    message = f"{where} {problem} (HTTP {status}){detail} {advice}".rstrip()
-    return ServerError(message, status, passing=passing)
+    problem, advice, passing = _diagnosis(where, status, evidence)
+    told = phrase(
+        "{problem} (HTTP {status}){detail}", problem=problem, status=status, detail=detail
+    )
+    return ServerError(in_sequence(" ", filter(None, [told, advice])), status, passing=passing)
 
 
 def _is_overflow(status: int, evidence: str) -> bool:
@@ -116,22 +129,42 @@ def _is_overflow(status: int, evidence: str) -> bool:
     )
 
 
-def _diagnosis(status: int, evidence: str) -> tuple[str, str, bool]:
+def _diagnosis(where: str, status: int, evidence: str) -> tuple[str, str, bool]:
     if status == 402 or re.search(_NO_CREDIT, evidence):
-        return "says that the account is out of credit", "Add credit, or use another model.", False
+        return (
+            phrase("{where} says that the account is out of credit", where=where),
+            phrase("Add credit, or use another model."),
+            False,
+        )
     if "anthropic-workspace-id" in evidence:
-        return "refused access", "Add that header to the model's `headers` in config.toml.", False
+        return (
+            phrase("{where} refused access", where=where),
+            phrase("Add that header to the model's `headers` in config.toml."),
+            False,
+        )
     if status in (401, 403) or re.search(_BAD_KEY, evidence):
-        return "refused access", _KEY_ADVICE, False
+        return phrase("{where} refused access", where=where), _KEY_ADVICE, False
     if status == 404:
-        return "has no such model or path", _ADDRESS_ADVICE, False
+        return phrase("{where} has no such model or path", where=where), _ADDRESS_ADVICE, False
     if status < 400:
-        return "points to another address", "Put the final address in base_url.", False
+        return (
+            phrase("{where} points to another address", where=where),
+            phrase("Put the final address in base_url."),
+            False,
+        )
     if status == 429:
-        return "is limiting requests", "Wait a little and try again.", True
+        return (
+            phrase("{where} is limiting requests", where=where),
+            phrase("Wait a little and try again."),
+            True,
+        )
     if status in (408, 409) or status >= 500:
-        return "is busy or failing", "Try again in a moment.", True
-    return "refused the request", "", False
+        return (
+            phrase("{where} is busy or failing", where=where),
+            phrase("Try again in a moment."),
+            True,
+        )
+    return phrase("{where} refused the request", where=where), "", False
 
 
 def _message(body: str) -> str:

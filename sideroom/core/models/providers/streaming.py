@@ -7,6 +7,7 @@ from contextlib import aclosing, suppress
 from sideroom.core.domain import tokens
 from sideroom.core.domain.errors import ModelError, ToolsUnsupportedError
 from sideroom.core.domain.events import Json
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import MAX_ROW_BYTES, storable
 from sideroom.core.models.providers import transport, wire
 from sideroom.core.models.providers.anthropic import Anthropic
@@ -131,15 +132,21 @@ class _Reply:
             deltas = self._counted(self._read(data.strip()))
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             raise ModelError(
-                f"{self._server.where} sent something that is not part of a reply. "
-                "Try again, or check the model's provider and base_url."
+                phrase(
+                    "{where} sent something that is not part of a reply. Try again, or check the "
+                    "model's provider and base_url.",
+                    where=self._server.where,
+                )
             ) from None
         if not deltas or self._reader.calls:
             self._other_characters += len(data)
         if self._other_characters > MAX_OTHER_CHARACTERS:
             raise ModelError(
-                f"The reply was stopped after {MAX_OTHER_CHARACTERS >> 20} MB of tool calls or "
-                "other data that is not text."
+                phrase(
+                    "The reply was stopped after {limit} MB of tool calls or other data that is "
+                    "not text.",
+                    limit=MAX_OTHER_CHARACTERS >> 20,
+                )
             )
         return deltas
 
@@ -160,7 +167,9 @@ class _Reply:
             self._written.append(delta.text)
             self._characters += len(delta.text)
         if self._characters > MAX_CHARACTERS:
-            raise ModelError(f"The reply was stopped at {MAX_CHARACTERS:,} characters.")
+            raise ModelError(
+                phrase("The reply was stopped at {limit:,} characters.", limit=MAX_CHARACTERS)
+            )
         return deltas
 
     def _ending(self) -> list[StreamEvent]:
@@ -168,7 +177,10 @@ class _Reply:
         # A stream with nothing in it is an empty reply, which is never kept.
         if not reader.complete and (self._written or self._other_characters):
             raise ModelError(
-                f"{self._server.where} ended the reply before it was finished. Try again."
+                phrase(
+                    "{where} ended the reply before it was finished. Try again.",
+                    where=self._server.where,
+                )
             )
         if reader.reason is None:
             raise self._server.broke_off(reader.stop_reason)

@@ -20,6 +20,7 @@ from sideroom import __version__
 from sideroom.core.domain.config import ModelConfig
 from sideroom.core.domain.errors import ModelError
 from sideroom.core.domain.events import Json
+from sideroom.core.domain.phrases import cause_of, phrase
 from sideroom.core.domain.text import MAX_ROW_BYTES, one_line
 from sideroom.core.models.credentials import extra_headers
 from sideroom.core.models.providers import wire
@@ -86,11 +87,13 @@ def _new_pool(local: bool, certificates: bool) -> httpx2.AsyncClient:
             headers={"user-agent": f"sideroom/{__version__}"},
         )
     except OSError:
-        raise ModelError("Cannot load the certificates. Check SSL_CERT_FILE.") from None
+        raise ModelError(phrase("Cannot load the certificates. Check SSL_CERT_FILE.")) from None
     except (ImportError, ValueError, httpx2.InvalidURL):
         raise ModelError(
-            "The proxy settings cannot be used. Check HTTPS_PROXY, ALL_PROXY and NO_PROXY; "
-            "a SOCKS proxy needs the socksio package."
+            phrase(
+                "The proxy settings cannot be used. Check HTTPS_PROXY, ALL_PROXY and NO_PROXY; a "
+                "SOCKS proxy needs the socksio package."
+            )
         ) from None
 
 
@@ -185,7 +188,9 @@ class Server:
             )
             response = await self._http.send(request, stream=True)
         except (httpx2.InvalidURL, UnicodeError):
-            raise ModelError(f"{self.where} is not a valid address. Check base_url.") from None
+            raise ModelError(
+                phrase("{where} is not a valid address. Check base_url.", where=self.where)
+            ) from None
         except httpx2.HTTPError as error:
             raise self._lost(error) from None
         if response.is_success:
@@ -212,22 +217,48 @@ class Server:
     def _lost(self, error: httpx2.HTTPError) -> LostError:
         cause = _root_cause(error)
         reason = one_line(redacted(_reason(cause), self._secrets)).rstrip(".")
+        if isinstance(cause, ConnectionRefusedError):
+            reason = cause_of(cause)
         if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
             local = addresses.is_loopback(self.where)
-            advice = "Is the model server running?" if local else "Check the network and base_url."
+            advice = (
+                phrase("Is the model server running?")
+                if local
+                else phrase("Check the network and base_url.")
+            )
             if isinstance(cause, ssl.SSLError):
-                advice = "Check that it speaks HTTPS; SSL_CERT_FILE can name its certificate."
+                advice = phrase(
+                    "Check that it speaks HTTPS; SSL_CERT_FILE can name its certificate."
+                )
             lasting = local or isinstance(cause, ConnectionRefusedError | ssl.SSLError)
-            message = f"Cannot connect to {self.where} ({reason or 'timed out'}). {advice}"
+            message = phrase(
+                "Cannot connect to {where} ({reason}). {advice}",
+                where=self.where,
+                reason=reason or phrase("timed out"),
+                advice=advice,
+            )
             return LostError(message, passing=not lasting)
         if isinstance(error, httpx2.TimeoutException):
-            return LostError(f"{self.where} stopped answering. Try again.")
-        message = f"The connection to {self.where} was lost ({reason or 'closed'}). Try again."
+            return LostError(phrase("{where} stopped answering. Try again.", where=self.where))
+        message = phrase(
+            "The connection to {where} was lost ({reason}). Try again.",
+            where=self.where,
+            reason=reason or phrase("closed"),
+        )
         return LostError(message, passing=isinstance(error, _DROPPED))
 
     def _not_a_model_server(self) -> ServerError:
-        advice = "Check the provider and base_url; an OpenAI-compatible one usually ends in /v1."
-        return ServerError(f"{self.where} does not answer like a model server. {advice}", 200)
+        advice = phrase(
+            "Check the provider and base_url; an OpenAI-compatible one usually ends in /v1."
+        )
+        return ServerError(
+            phrase(
+                "{where} does not answer like a model server. {advice}",
+                where=self.where,
+                advice=advice,
+            ),
+            200,
+        )
 
 
 async def with_retries(attempt: Callable[..., Awaitable[T]], *arguments: object) -> T:
@@ -271,7 +302,11 @@ def _heed(headers: Mapping[str, str], error: ServerError) -> None:
         error.wait = max(wait, 0)
     if error.passing and (error.wait or 0) > LONGEST_WAIT:
         error.passing = False
-        error.args = (f"{error} It asks for a pause of {error.wait:,.0f} seconds.",)
+        error.args = (
+            phrase(
+                "{error} It asks for a pause of {wait:,.0f} seconds.", error=error, wait=error.wait
+            ),
+        )
 
 
 def _pause(state: tenacity.RetryCallState) -> float:

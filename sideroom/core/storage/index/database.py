@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from sideroom.core.domain.errors import DiskError, SideroomError
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import Activity, Progress, Wait
 from sideroom.core.storage import files, upgrades
 from sideroom.core.storage.index import schema, search_index, word_texts
@@ -32,8 +33,12 @@ _STEPS_BETWEEN_CHECKS = 100_000
 def require_recent_sqlite() -> None:
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         raise SideroomError(
-            f"Sideroom needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or newer, and this "
-            f"Python has {sqlite3.sqlite_version}. Install Sideroom with a newer Python."
+            phrase(
+                "Sideroom needs SQLite {names} or newer, and this Python has {sqlite_version}. "
+                "Install Sideroom with a newer Python.",
+                names=".".join(map(str, OLDEST_SQLITE)),
+                sqlite_version=sqlite3.sqlite_version,
+            )
         )
 
 
@@ -256,8 +261,11 @@ class StandIn(Index):
 
     def scrub(self) -> None:
         raise DiskError(
-            f"The text is deleted, but it is still in {self.path}, which cannot be written. "
-            "Make room or fix the permissions: the next command finishes the job."
+            phrase(
+                "The text is deleted, but it is still in {path}, which cannot be written. Make "
+                "room or fix the permissions: the next command finishes the job.",
+                path=self.path,
+            )
         )
 
 

@@ -7,6 +7,7 @@ import msgspec
 from sideroom.core.domain import conversations
 from sideroom.core.domain.errors import SideroomError
 from sideroom.core.domain.events import Blank, Effort, Json, Kind, PromptCount, RecallMode, State
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.storage import upgrades
 from sideroom.core.storage.index.failures import IndexDamageError
 
@@ -109,7 +110,13 @@ class CatalogEntry(msgspec.Struct):
 
     def require_active(self) -> None:
         if self.state != "active":
-            raise SideroomError(f"“{self.title}” is {self.state}. Restore it first.")
+            if self.state == "archived":
+                raise SideroomError(
+                    phrase("“{title}” is archived. Restore it first.", title=self.title)
+                )
+            raise SideroomError(
+                phrase("“{title}” is discarded. Restore it first.", title=self.title)
+            )
 
     def save(self, db: Connection) -> None:
         deliverable = self.held and not self.on_air

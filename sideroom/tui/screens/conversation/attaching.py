@@ -18,6 +18,7 @@ from sideroom.tui.screens.conversation.controller import Controller
 from sideroom.tui.state.attaching import PastedImage
 from sideroom.tui.state.tasks import Work
 from sideroom.wording.attachments import kind_name
+from sideroom.wording.translation import tr
 
 
 class _Offer(NamedTuple):
@@ -37,7 +38,9 @@ class AttachingController(Controller):
         if attached:
             is_cutting = not (view.is_reading or view.composer.selection.is_empty)
             yield Handler(Action.DETACH, partial(self.detach, attached[-1]), not is_cutting)
-            yield Handler(Action.DETACH_ONE, partial(self._pick, "Remove", attached, self.detach))
+            yield Handler(
+                Action.DETACH_ONE, partial(self._pick, tr("Remove"), attached, self.detach)
+            )
         if not view.is_reading and self._typed_paths():
             yield Handler(Action.SEND, self._drop_typed_paths)
         if session.attacher.waiting:
@@ -45,7 +48,9 @@ class AttachingController(Controller):
         if self._offer and view.banner.message is self._offer.note:
             yield Handler(Action.UNDO, self._offer.undo)
         if view.cursor and (carried := attachments.of_row(view.cursor)):
-            yield Handler(Action.OPEN_ATTACHMENT, partial(self._pick, "Open", carried, self.open))
+            yield Handler(
+                Action.OPEN_ATTACHMENT, partial(self._pick, tr("Open"), carried, self.open)
+            )
 
     def show_chips(self) -> None:
         session = self.session
@@ -71,7 +76,9 @@ class AttachingController(Controller):
             return False
         names = {attachments.tidy_name(path.name) for path in paths}
         self.session.attacher.add(paths)
-        note = Note("A file's path was taken as the file.", {Action.UNDO: "Paste it as text"})
+        note = Note(
+            tr("A file's path was taken as the file."), {Action.UNDO: tr("Paste it as text")}
+        )
         offer = self._make_offer(partial(self._paste_as_text, text, names), note)
         self.view.tasks.start(self._offer_text_again(offer))
         return True
@@ -123,7 +130,9 @@ class AttachingController(Controller):
 
     def detach(self, attachment: Attachment) -> None:
         self._keep(lambda each: each != attachment)
-        note = Note(f"Removed “{one_line(attachment.name, 60)}”.", {Action.UNDO: "Undo"})
+        note = Note(
+            tr("Removed “{name}”.", name=one_line(attachment.name, 60)), {Action.UNDO: tr("Undo")}
+        )
         self._make_offer(partial(self._put_back, attachment), note)
 
     def _put_back(self, attachment: Attachment) -> None:
@@ -147,7 +156,7 @@ class AttachingController(Controller):
         from sideroom.tui import desktop
 
         await desktop.open_file(await self.core.attachments.copy_to_open(attachment))
-        self.view.app.toast(f"Opening “{one_line(attachment.name, 60)}”.")
+        self.view.app.toast(tr("Opening “{name}”.", name=one_line(attachment.name, 60)))
 
     async def _pick(
         self, title: str, among: Sequence[Attachment], then: Callable[[Attachment], Work | None]

@@ -10,7 +10,8 @@ from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.screens.conversation.controller import Controller
 from sideroom.tui.state.history import Removal
-from sideroom.wording.conversations import branch_gist, moment, relay_outcome, undo_label
+from sideroom.wording.conversations import branch_gist, moment, relay_outcome, title_of, undo_label
+from sideroom.wording.translation import tr
 
 
 class BranchingController(Controller):
@@ -46,9 +47,9 @@ class BranchingController(Controller):
             await rooms
 
     async def _discard(self, relayed: Relayed | None = None) -> None:
-        text = f"Discarded “{self.here.title}”."
+        text = tr("Discarded “{title}”.", title=title_of(self.here.title))
         if relayed:
-            text = f"{relay_outcome(relayed)} The branch is discarded."
+            text = tr("{outcome} The branch is discarded.", outcome=relay_outcome(relayed))
         removal = await self.workspace.put_away(self.here, relayed=relayed)
         if not await self.workspace.go_back():
             await self.workspace.open_any()
@@ -58,7 +59,7 @@ class BranchingController(Controller):
         await self.workspace.restore(*removal.conversations)
         await self.workspace.open(removal.conversations[0])
         if relayed := removal.relayed:
-            text = f"The branch is back. Its relay stays in “{relayed.room_title}”."
+            text = tr("The branch is back. Its relay stays in “{room}”.", room=relayed.room_title)
             self.view.banner.say(Note(text))
 
     async def _restore(self) -> None:
@@ -77,7 +78,7 @@ class BranchingController(Controller):
         everything = await self.core.conversations.listing()
         rooms = [each for each in everything if each.kind == "room" and each.id != self.here.id]
         if not rooms:
-            raise SideroomError("A relay goes into another room, and there is none yet.")
+            raise SideroomError(tr("A relay goes into another room, and there is none yet."))
         linked = await self.core.branches.default_room(self.here.id)
         room = next((each for each in rooms if each.id == linked), None)
         await self.session.refresh()  # the dialog shows its counts
@@ -110,18 +111,20 @@ class BranchingController(Controller):
         options = [
             Option(
                 each.id,
-                f"└ {each.title}" if depth else each.title,
-                f"{each.own:,} own · {moment(each.updated_at, self.view.zone)}",
+                "└ " * bool(depth) + title_of(each.title),
+                " · ".join(
+                    [tr("{own:,} own", own=each.own), moment(each.updated_at, self.view.zone)]
+                ),
                 branch_gist(each),
             )
             for depth, each in nested(branches)
         ]
-        await self.view.ask(Picker("Branches", options), self.workspace.open)
+        await self.view.ask(Picker(tr("Branches"), options), self.workspace.open)
 
     async def _step_to_sibling(self, places: int) -> None:
         siblings = (await self.core.conversations.status(self.here.id)).siblings
         if len(siblings) < 2:
-            raise SideroomError("Its source has no other branch.")
+            raise SideroomError(tr("Its source has no other branch."))
         await self.workspace.open(siblings[(siblings.index(self.here.id) + places) % len(siblings)])
 
 

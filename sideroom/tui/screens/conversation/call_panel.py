@@ -8,21 +8,23 @@ from textual.content import Content
 from textual.timer import Timer
 from textual.widgets import Static
 
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.tools import CallQuestion, Permission
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.shell import Shell
 from sideroom.tui.widgets.bar import MUTED, Bar, BarLine, Part, width_of
 from sideroom.tui.widgets.scrolling_text import ScrollingText
 from sideroom.wording import tools as wording
+from sideroom.wording.translation import tr, translated
 
 # A key counts only after the question has been in view this long, with no such key pressed.
 # So one that was typed before it appeared, or is held down, answers nothing.
 UNREAD_SECONDS = 0.5
 
 _BUTTONS = {
-    Action.ALLOW_ONCE: ("Once", Permission.ONCE),
-    Action.ALLOW_ALWAYS: ("Always here", Permission.ALWAYS),
-    Action.DECLINE: ("No", Permission.NO),
+    Action.ALLOW_ONCE: (phrase("Once"), Permission.ONCE),
+    Action.ALLOW_ALWAYS: (phrase("Always here"), Permission.ALWAYS),
+    Action.DECLINE: (phrase("No"), Permission.NO),
 }
 _PAGING = (Action.PAGE_UP, Action.PAGE_DOWN, Action.LAST_ROW)
 
@@ -51,7 +53,9 @@ class CallPanel(Vertical):
         self._buttons = Bar()
         self._timer: Timer | None = None
         title = Static(Content.styled(wording.question_title(question), "bold"))
-        notes = [Static(Content.styled(wording.BRANCH_NOTE, "$text-warning"))] * question.in_branch
+        notes = [
+            Static(Content.styled(translated(wording.BRANCH_NOTE), "$text-warning"))
+        ] * question.in_branch
         super().__init__(title, self._arguments, *notes, self._buttons)
 
     def handlers(self) -> Iterable[Handler]:
@@ -99,10 +103,10 @@ class CallPanel(Vertical):
         style = "bold $primary" if self.is_answerable else MUTED
         lines: list[list[Part]] = [[]]
         if below := round(self._arguments.max_scroll_y - self._arguments.scroll_y):
-            more = f"▾ {below:,} more below: {key(Action.PAGE_DOWN)}"
+            more = tr("▾ {below:,} more below: {key}", below=below, key=key(Action.PAGE_DOWN))
             lines.insert(0, [Part(more, "bold $text-warning", Action.PAGE_DOWN)])
         for action, (label, _) in _BUTTONS.items():
-            button = Part(f"[{key(action)} {label}]", style, action)
+            button = Part(f"[{key(action)} {translated(label)}]", style, action)
             if lines[-1] and width_of([*lines[-1], button]) > self.content_size.width > 0:
                 lines.append([])
             lines[-1] += [button, Part(" ")]

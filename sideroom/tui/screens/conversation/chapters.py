@@ -16,6 +16,7 @@ from sideroom.tui.transcript import outline
 from sideroom.tui.transcript.walker import LineLocation
 from sideroom.tui.widgets.fields import with_plain_breaks
 from sideroom.wording.rows import chapter_dates
+from sideroom.wording.translation import tr
 
 
 class ChaptersController(Controller):
@@ -43,7 +44,11 @@ class ChaptersController(Controller):
 
     def _name(self, chapter: Chapter) -> str:
         total = len(self._chapters)
-        name = f"Chapter {chapter.number} of {total}" if total > 1 else "Summary"
+        name = (
+            tr("Chapter {number} of {total}", number=chapter.number, total=total)
+            if total > 1
+            else tr("Summary")
+        )
         return f"{name} · {chapter_dates(chapter, self.view.zone)}"
 
     # Reading
@@ -51,7 +56,7 @@ class ChaptersController(Controller):
     async def _open(self, position: ScrollPosition | None = None) -> None:
         summary = await self.core.memory.summary(self.here.id)
         if summary is None:
-            raise SideroomError("There is no summary yet.")
+            raise SideroomError(tr("There is no summary yet."))
         self._chapters = await self.core.memory.chapters(self.here.id, summary.id)
         rows = [self._row(each) for each in self._chapters]
         if self._left_at[0] == summary.id:
@@ -90,12 +95,14 @@ class ChaptersController(Controller):
 
         places, width = list(options()), self.view.transcript.text_width
         numbers = [option.value[0].ordinal for option in places]
-        await self.view.ask(Picker("Contents", places, numbers.index(self._chapter.number)), go)
+        await self.view.ask(Picker(tr("Contents"), places, numbers.index(self._chapter.number)), go)
 
     async def _open_record(self, summary: Row) -> None:
         chapter, position = self._chapter, self._position
         if not (chapter.conversation and chapter.row):
-            raise SideroomError("The messages that this chapter stands for are not in this record.")
+            raise SideroomError(
+                tr("The messages that this chapter stands for are not in this record.")
+            )
         if chapter.conversation == self.here.id:
             shown = await views.at_row(self.core, self.here.id, ViewMode.RECORD, chapter.row)
             self.workspace.show(shown)
@@ -105,7 +112,7 @@ class ChaptersController(Controller):
 
     def _copy(self) -> None:
         self.view.app.copy_to_clipboard(self._chapter.text)
-        self.view.app.toast("Copied the chapter.")
+        self.view.app.toast(tr("Copied the chapter."))
 
     # Correcting
 
@@ -131,11 +138,12 @@ class ChaptersController(Controller):
             await self._open(self._position)
 
         original = Draft((), Purpose.CORRECTION, of)
-        title = "Correct the summary"
+        title = tr("Correct the summary")
         if chapter:
             original = Draft((chapter.text,), Purpose.CORRECTION, of, chapter.number)
-            number = f", chapter {chapter.number}" if len(self._chapters) > 1 else ""
-            title += f"{number} · {chapter_dates(chapter, self.view.zone)}"
+            if len(self._chapters) > 1:
+                title = tr("Correct the summary, chapter {number}", number=chapter.number)
+            title += f" · {chapter_dates(chapter, self.view.zone)}"
         prompt = TextPrompt(title, save, original, cursor_at=self._offset_read(chapter))
         await self.view.ask(prompt.add_class("full"))
 

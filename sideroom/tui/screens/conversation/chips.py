@@ -10,6 +10,7 @@ from sideroom.core.domain.events import Attachment
 from sideroom.tui.state.attaching import Source
 from sideroom.tui.widgets.bar import MUTED, Bar, BarLine, Part
 from sideroom.wording.attachments import attachment_line, size_in_tokens
+from sideroom.wording.translation import tr
 
 MOST_LINES = 5
 _CROSS = " ✕"
@@ -59,15 +60,15 @@ class Chips(Bar):
             size = Part(
                 f"  {size_in_tokens(*earlier)}  {' ' * len(self._remove_key + _CROSS)}", MUTED
             )
-            lines.insert(0, BarLine([Part(f"{len(earlier):,} more", MUTED)], [size]))
+            lines.insert(0, BarLine([Part(tr("{more:,} more", more=len(earlier)), MUTED)], [size]))
         self._by_line = [*[None] * bool(earlier), *shown]
         if self._waiting:
             first, more = self._waiting[0], len(self._waiting) - 1
             name = tidy_name(first if isinstance(first, str) else first.name)
             lines.append(
                 BarLine(
-                    [Part(f"Reading {name}…", MUTED)],
-                    [Part(f"  {more:,} more" * bool(more), MUTED)],
+                    [Part(tr("Reading {name}…", name=name), MUTED)],
+                    [Part("  " + tr("{more:,} more", more=more) if more else "", MUTED)],
                 )
             )
         if self.display != bool(lines):
@@ -78,7 +79,7 @@ class Chips(Bar):
     def _chip(self, attachment: Attachment) -> BarLine:
         size = Part(f"  {size_in_tokens(attachment)}", MUTED)
         if self._is_unseen and attachment.pictures:
-            size = Part("  this model cannot see images", "$text-warning")
+            size = Part(f"  {tr('this model cannot see images')}", "$text-warning")
         key = self._remove_key if attachment is self._attached[-1] else ""
         remove = Part(f"  {key:>{len(self._remove_key)}}", "bold $footer-key-foreground")
         name = Part(attachment_line(attachment), "$text-primary")

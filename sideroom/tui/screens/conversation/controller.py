@@ -10,6 +10,7 @@ from sideroom.tui.input.actions import Handler
 from sideroom.tui.screens.conversation.view import ConversationView
 from sideroom.tui.state.session import ConversationSession
 from sideroom.tui.state.views import ViewMode
+from sideroom.wording.translation import tr
 
 
 class Controller(ABC):
@@ -39,4 +40,4 @@ class Controller(ABC):
             return cursor
         if newest := (await self.core.rows.page(self.here.id, "all", limit=1)).rows:
             return newest[0]
-        raise SideroomError("There is no message here yet.")
+        raise SideroomError(tr("There is no message here yet."))

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from sideroom.core.domain import times
 from sideroom.core.domain.errors import SideroomError
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.text import one_line
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.screens.conversation.controller import Controller
 from sideroom.tui.transcript.widget import code_blocks
-from sideroom.wording.exports import ExportLabels
+from sideroom.wording.exports import transfer
+from sideroom.wording.translation import tr
 
 
 class CopyingController(Controller):
@@ -23,34 +24,65 @@ class CopyingController(Controller):
 
     def _copy(self, text: str, message: str) -> None:
         self.view.app.copy_to_clipboard(text)
-        self.view.app.toast(message.format(size=counted(len(text), "character")))
+        self.view.app.toast(message)
 
     def _copy_selection(self) -> None:
-        self._copy(self.view.get_selected_text() or "", "Copied the selection: {size}.")
+        text = self.view.get_selected_text() or ""
+        self._copy(
+            text,
+            tr(
+                "Copied the selection: {n:,} character.",
+                "Copied the selection: {n:,} characters.",
+                n=len(text),
+            ),
+        )
         self.view.clear_selection()
 
     async def _copy_row(self) -> None:
-        self._copy((await self.target_row()).content, "Copied the message: {size}.")
+        text = (await self.target_row()).content
+        self._copy(
+            text,
+            tr(
+                "Copied the message: {n:,} character.",
+                "Copied the message: {n:,} characters.",
+                n=len(text),
+            ),
+        )
 
     async def _pick_code(self) -> None:
         from sideroom.tui.screens.picker import Option, Picker
 
         def copy(code: str) -> None:
-            self._copy(code, "Copied the code: {size}.")
+            self._copy(
+                code,
+                tr(
+                    "Copied the code: {n:,} character.",
+                    "Copied the code: {n:,} characters.",
+                    n=len(code),
+                ),
+            )
 
         blocks = code_blocks((await self.target_row()).content)
         if not blocks:
-            raise SideroomError("That message has no code block.")
+            raise SideroomError(tr("That message has no code block."))
         options = [Option(code, one_line(code, 70), language) for language, code in blocks]
         if len(options) == 1:
             copy(options[0].value)
         else:
-            await self.view.ask(Picker("Copy which code?", options), copy)
+            await self.view.ask(Picker(tr("Copy which code?"), options), copy)
 
     async def _copy_context(self) -> None:
         pieces: list[bytes] = []
-        await self.core.files.transfer(self.here.id, None, "md", pieces.append, ExportLabels())
-        self._copy(b"".join(pieces).decode(), "Copied the context: {size}.")
+        await transfer(self.core, self.here.id, None, "md", pieces.append)
+        text = b"".join(pieces).decode()
+        self._copy(
+            text,
+            tr(
+                "Copied the context: {n:,} character.",
+                "Copied the context: {n:,} characters.",
+                n=len(text),
+            ),
+        )
 
     async def _export(self) -> None:
         """The day of the row under the cursor is offered beside the usual segments."""

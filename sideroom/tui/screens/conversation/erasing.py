@@ -9,6 +9,7 @@ from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.screens.conversation.controller import Controller
 from sideroom.tui.state.tasks import Work
 from sideroom.wording import erasing as wording
+from sideroom.wording.translation import tr, translated
 
 MOST_PLACES = 8
 
@@ -21,16 +22,16 @@ class ErasingController(Controller):
 
     async def _erase_chosen(self) -> None:
         if selected := (self.view.get_selected_text() or "").strip():
-            await self._confirm(self.core.erasing.of_text(selected), "Erase the selected text?")
+            await self._confirm(self.core.erasing.of_text(selected), tr("Erase the selected text?"))
         else:
             erasure = await self.core.erasing.of_row(self.here.id, (await self.target_row()).id)
-            await self._confirm(erasure, "Erase this whole message?")
+            await self._confirm(erasure, tr("Erase this whole message?"))
 
     async def _ask_for_text(self) -> None:
         from sideroom.tui.screens.erasing import ErasePrompt
 
         def confirm(found: tuple[Erasure, EraseReport]) -> Work:
-            return self._ask("Erase that text?", *found)
+            return self._ask(tr("Erase that text?"), *found)
 
         await self.view.ask(ErasePrompt(self._find, is_hidden=self.here.on_air), confirm)
 
@@ -39,7 +40,9 @@ class ErasingController(Controller):
             await session.drafts.autosave.save()
         found = await self.core.erasing.find(erasure)
         if not found.conversations:
-            raise SideroomError(" ".join([wording.NOT_FOUND, *wording.left_over(found)]))
+            raise SideroomError(
+                " ".join([translated(wording.NOT_FOUND), *wording.left_over(found)])
+            )
         return found
 
     async def _confirm(self, erasure: Erasure, title: str) -> None:
@@ -50,18 +53,31 @@ class ErasingController(Controller):
 
         places = wording.places(found)
         if len(places) > MOST_PLACES:
-            places[MOST_PLACES - 1 :] = [f"and {len(places) - MOST_PLACES + 1:,} more"]
-        lines = [f"This changes {wording.extent(found)}:", *(f"  {each}" for each in places)]
-        text = "\n".join([*lines, "", f"There is no undo. {wording.LIMITS}"])
-        await self.view.ask(Confirmation(title, text, "Erase"), lambda _: self._erase(erasure))
+            places[MOST_PLACES - 1 :] = [
+                tr("and {count:,} more", count=len(places) - MOST_PLACES + 1)
+            ]
+        lines = [
+            tr("This changes {extent}:", extent=wording.extent(found)),
+            *(f"  {each}" for each in places),
+        ]
+        text = "\n".join(
+            [*lines, "", " ".join([tr("There is no undo."), translated(wording.LIMITS)])]
+        )
+        await self.view.ask(Confirmation(title, text, tr("Erase")), lambda _: self._erase(erasure))
 
     async def _erase(self, erasure: Erasure) -> None:
         self.view.clear_selection()
         report = await self.core.erasing.erase(erasure)
         await self.view.app.erasures.check()
-        said, offers = [f"Erased from {wording.extent(report)}.", *wording.left_over(report)], {}
+        said, offers = (
+            [
+                tr("Erased from {extent}.", extent=wording.extent(report)),
+                *wording.left_over(report),
+            ],
+            {},
+        )
         if report.retold_in:
             said.append(wording.retold(report))
             if any(each.conversation == self.here.id for each in report.retold_in):
-                offers[Action.SUMMARY] = "Read and correct it"
+                offers[Action.SUMMARY] = tr("Read and correct it")
         self.view.banner.say(Note(" ".join(said), offers, is_warning=len(said) > 1))

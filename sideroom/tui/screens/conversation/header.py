@@ -11,6 +11,9 @@ from sideroom.tui.state.views import ViewMode
 from sideroom.tui.themes import colour_of
 from sideroom.tui.widgets.bar import MUTED, BarLine, Part, width_of
 from sideroom.wording import conversations as wording
+from sideroom.wording.conversations import state_name, title_of
+from sideroom.wording.settings import effort_name
+from sideroom.wording.translation import tr
 
 METER_CELLS = 5
 
@@ -36,8 +39,8 @@ def lines(
 ) -> list[BarLine]:
     title = [_badge(_kind(conversation), colour_of(conversation)), Part(" ")]
     if conversation.on_air:
-        title += [_badge("● ON AIR", "$error", Action.AIR), Part(" ")]
-    title.append(Part(one_line(conversation.title), "bold", Action.RENAME))
+        title += [_badge(tr("● ON AIR"), "$error", Action.AIR), Part(" ")]
+    title.append(Part(one_line(title_of(conversation.title)), "bold", Action.RENAME))
     origin, buttons = _origin(conversation, zone), [*_mode_badge(mode), *_buttons(conversation)]
     sizes = [*_counts(conversation), *_place_among(siblings, conversation)]
     meter = _meter(conversation, model)
@@ -51,8 +54,8 @@ def lines(
 
 def _kind(conversation: Conversation) -> str:
     if conversation.is_branch:
-        return "⑂ PRIVATE" if conversation.private else "⑂ BRANCH"
-    return "ROOM" if conversation.kind == "room" else "CHAT"
+        return tr("⑂ PRIVATE") if conversation.private else tr("⑂ BRANCH")
+    return tr("ROOM") if conversation.kind == "room" else tr("CHAT")
 
 
 def _badge(text: str, hue: str, action: Action | None = None) -> Part:
@@ -64,12 +67,12 @@ def _origin(conversation: Conversation, zone: times.Zone) -> list[Part]:
     if not conversation.is_branch:
         return []
     if source is None:
-        return [Part("private: no link back", MUTED)]
+        return [Part(tr("private: no link back"), MUTED)]
     if source.title is None:
-        return [Part("its source is gone", MUTED)]
-    title = one_line(source.title, 32)
+        return [Part(tr("its source is gone"), MUTED)]
+    title = one_line(title_of(source.title), 32)
     when = f", {wording.moment(source.left_at, zone)}" if source.left_at else ""
-    return [Part(f"from {title}{when}", MUTED, Action.BACK)]
+    return [Part(tr("from {title}", title=title) + when, MUTED, Action.BACK)]
 
 
 def _counts(conversation: Conversation) -> list[Part]:
@@ -87,25 +90,33 @@ def _place_among(siblings: Sequence[str], branch: Conversation) -> list[Part]:
     return [
         Part(" ·", MUTED),
         Part(" ◂ ", hue, Action.PREVIOUS_BRANCH),
-        Part(f"branch {number:,} of {len(siblings):,}", MUTED, Action.NEXT_BRANCH),
+        Part(
+            tr("branch {number:,} of {count:,}", number=number, count=len(siblings)),
+            MUTED,
+            Action.NEXT_BRANCH,
+        ),
         Part(" ▸ ", hue, Action.NEXT_BRANCH),
     ]
 
 
 def _mode_badge(mode: ViewMode) -> list[Part]:
     if mode is ViewMode.SUMMARY:
-        return [Part(" "), _badge("Summary ✕", MUTED, Action.LEAVE_SUMMARY)]
+        return [Part(" "), _badge(tr("Summary ✕"), MUTED, Action.LEAVE_SUMMARY)]
     if mode is ViewMode.RECORD:
-        return [Part(" "), _badge("Record ✕", MUTED, Action.RECORD)]
+        return [Part(" "), _badge(tr("Record ✕"), MUTED, Action.RECORD)]
     return []
 
 
 def _buttons(conversation: Conversation) -> list[Part]:
     hue = colour_of(conversation)
     if conversation.state != "active":
-        state = " archived " if conversation.state == "archived" else " discarded "
-        return [Part(state, "$warning"), Part("[Restore]", hue, Action.RESTORE)]
-    buttons = {Action.BACK: "← Back", Action.RELAY: "⇪ Relay", Action.DISCARD: "✕ Discard"}
+        state = f" {state_name(conversation)} "
+        return [Part(state, "$warning"), Part(f"[{tr('Restore')}]", hue, Action.RESTORE)]
+    buttons = {
+        Action.BACK: tr("← Back"),
+        Action.RELAY: tr("⇪ Relay"),
+        Action.DISCARD: tr("✕ Discard"),
+    }
     parts = []
     for action, label in buttons.items() if conversation.is_branch else ():
         parts += [Part(" "), Part(f"[{label}]", hue, action)]
@@ -114,15 +125,19 @@ def _buttons(conversation: Conversation) -> list[Part]:
 
 def _meter(conversation: Conversation, model: ModelStatus | None) -> list[Part]:
     if model is None:
-        return [Part("  [Set up a model]", "$warning", Action.MODEL)]
+        return [Part(f"  {tr('[Set up a model]')}", "$warning", Action.MODEL)]
     share = model.share_used(conversation)
     filled = min(round(share * METER_CELLS), METER_CELLS)
     about = "" if model.window_is_known else "~"
-    figure = "over full" if share > 1 else f"{about}{share:.0%}"
+    figure = tr("over full") if share > 1 else f"{about}{share:.0%}"
     meter = f"{'▰' * filled}{'▱' * (METER_CELLS - filled)} {figure}"
     return [
         Part(f"  {one_line(model.name, 28)}", MUTED, Action.MODEL),
-        *([Part(f" ({conversation.effort})", MUTED, Action.EFFORT)] if conversation.effort else []),
-        Part(" · context ", MUTED, Action.USAGE),
+        *(
+            [Part(f" ({effort_name(conversation.effort)})", MUTED, Action.EFFORT)]
+            if conversation.effort
+            else []
+        ),
+        Part(f" · {tr('context')} ", MUTED, Action.USAGE),
         Part(meter, "$warning" if share > 0.75 else MUTED, Action.USAGE),
     ]

@@ -13,6 +13,7 @@ from sideroom.tui.screens.conversation.controller import Controller
 from sideroom.tui.screens.conversation.view import ConversationView
 from sideroom.tui.state import views
 from sideroom.tui.state.views import ViewMode
+from sideroom.wording.translation import tr
 
 
 class HitsController(Controller):
@@ -49,12 +50,15 @@ class HitsController(Controller):
                 self._search.hits.remove(hit)
             else:
                 return
-        self.view.app.toast("That was the last hit." if step > 0 else "That was the first hit.")
+        self.view.app.toast(
+            tr("That was the last hit.") if step > 0 else tr("That was the first hit.")
+        )
 
     def _note(self, hit: Hit) -> Note:
         search = self._search
-        place = f"{(search.position or 0) + 1:,} of {len(search.hits):,}{'+' * search.has_more}"
-        buttons = {Action.NEXT_HIT: "Next", Action.PREVIOUS_HIT: "Previous"}
+        total = f"{len(search.hits):,}{'+' * search.has_more}"
+        place = tr("{number:,} of {total}", number=(search.position or 0) + 1, total=total)
+        buttons = {Action.NEXT_HIT: tr("Next"), Action.PREVIOUS_HIT: tr("Previous")}
         day = times.local(hit.row.created_at, self.view.zone).date()
         return Note(f"“{one_line(search.terms.text, 16)}”: {place} · {day}", buttons)
 

@@ -6,6 +6,7 @@ from functools import partial
 from sideroom.core.domain.events import Role
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.controller import Controller
+from sideroom.wording.translation import tr
 
 PAGE_ENTRIES = 100
 
@@ -13,8 +14,12 @@ PAGE_ENTRIES = 100
 class ListingController(Controller):
     def handlers(self) -> Iterable[Handler]:
         here = self.here
-        relays = partial(self._list_landed, "relay", f"Relays received: {here.relays:,}")
-        notices = partial(self._list_landed, "system", f"Notices: {here.notices:,}")
+        relays = partial(
+            self._list_landed, "relay", tr("Relays received: {relays:,}", relays=here.relays)
+        )
+        notices = partial(
+            self._list_landed, "system", tr("Notices: {notices:,}", notices=here.notices)
+        )
         yield Handler(Action.RELAYS, relays, here.relays > 0)
         yield Handler(Action.NOTICES, notices, here.notices > 0)
         yield Handler(Action.HELD, self._list_held, here.held > 0)
@@ -30,11 +35,15 @@ class ListingController(Controller):
         from sideroom.tui.screens.deliveries import DeliveryList
 
         found = await self.core.rooms.held(self.here.id)
-        until = "broadcast" if self.here.on_air else "reply"
-        await self.view.ask(DeliveryList(f"Held until the {until} ends: {len(found):,}", found))
+        title = tr("Held until the broadcast ends: {count:,}", count=len(found))
+        if not self.here.on_air:
+            title = tr("Held until the reply ends: {count:,}", count=len(found))
+        await self.view.ask(DeliveryList(title, found))
 
     async def _list_sent(self) -> None:
         from sideroom.tui.screens.deliveries import DeliveryList
 
         found = await self.core.branches.relays_sent(self.here.id)
-        await self.view.ask(DeliveryList(f"Relays sent: {len(found):,}", found[::-1], is_sent=True))
+        await self.view.ask(
+            DeliveryList(tr("Relays sent: {count:,}", count=len(found)), found[::-1], is_sent=True)
+        )

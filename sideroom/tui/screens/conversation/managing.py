@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from sideroom.core.domain.drafts import Draft, Purpose
-from sideroom.core.domain.text import counted
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.screens.conversation.controller import Controller
+from sideroom.wording.translation import tr
 
 
 class ManagingController(Controller):
@@ -30,7 +30,7 @@ class ManagingController(Controller):
             await self.core.conversations.change(self.here.id, title=title)
             await self.session.refresh()
 
-        await self.view.ask(LinePrompt("Rename", rename, self.here.title))
+        await self.view.ask(LinePrompt(tr("Rename"), rename, self.here.title))
 
     async def _make_room(self) -> None:
         await self.core.conversations.change(self.here.id, room=True)
@@ -44,27 +44,33 @@ class ManagingController(Controller):
             await self.session.refresh()
 
         original = Draft((self.here.system,), Purpose.SYSTEM_PROMPT)
-        hint = "How the model should behave in this conversation"
-        await self.view.ask(TextPrompt("System prompt", save, original, hint))
+        hint = tr("How the model should behave in this conversation")
+        await self.view.ask(TextPrompt(tr("System prompt"), save, original, hint))
 
     async def _leave_notice(self) -> None:
         from sideroom.tui.screens.prompts import TextPrompt
 
         async def leave(draft: Draft) -> None:
             held = await self.core.rooms.notice(self.here.id, draft.text)
-            self.view.app.toast("Held until the room is free." if held else "Noted for the model.")
+            self.view.app.toast(
+                tr("Held until the room is free.") if held else tr("Noted for the model.")
+            )
             self.session.refresh_soon()
 
-        hint = "The model sees it, and the record keeps it. It starts no reply."
-        await self.view.ask(TextPrompt("Notice", leave, Draft(purpose=Purpose.NOTICE), hint))
+        hint = tr("The model sees it, and the record keeps it. It starts no reply.")
+        await self.view.ask(TextPrompt(tr("Notice"), leave, Draft(purpose=Purpose.NOTICE), hint))
 
     async def _confirm_off_air(self) -> None:
         from sideroom.tui.screens.messages import Confirmation
 
-        text = "Nothing is held."
+        text = tr("Nothing is held.")
         if held := self.here.held:
-            text = f"{counted(held, 'held message')} will go into the room."
-        question = Confirmation("End the broadcast?", text, "End it")
+            text = tr(
+                "{n:,} held message will go into the room.",
+                "{n:,} held messages will go into the room.",
+                n=held,
+            )
+        question = Confirmation(tr("End the broadcast?"), text, tr("End it"))
         await self.view.ask(question, lambda _: self._go_off_air())
 
     async def _go_on_air(self) -> None:
@@ -78,7 +84,7 @@ class ManagingController(Controller):
         released = await self.core.rooms.set_on_air(self.here.id, False)
         await self.session.refresh()
         roles = {each.row.role for each in released if not each.held}
-        lists = {"relay": (Action.RELAYS, "Relays"), "system": (Action.NOTICES, "Notices")}
+        lists = {"relay": (Action.RELAYS, tr("Relays")), "system": (Action.NOTICES, tr("Notices"))}
         buttons = dict(button for role, button in lists.items() if role in roles)
         self.view.banner.say(Note(off_air_outcome(released), buttons))
 

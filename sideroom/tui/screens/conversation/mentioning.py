@@ -11,6 +11,7 @@ from sideroom.tui.mentions import FolderListing, Mentioned, mention_in
 from sideroom.tui.screens.conversation.controller import Controller
 from sideroom.tui.screens.conversation.view import ConversationView
 from sideroom.tui.widgets.bar import MUTED, Bar, BarLine, Part
+from sideroom.wording.translation import tr
 
 MOST_LINES = 6
 
@@ -30,13 +31,15 @@ class MentioningController(Controller):
         yield Handler(Action.ATTACH, self._begin, not self.in_summary)
         if self._candidates and self._mention == self._at_cursor():
             is_folder = self._candidates[self._chosen].source is None
-            yield Handler(Action.PICK_FILE, self._pick, hint="Open" if is_folder else None)
+            yield Handler(Action.PICK_FILE, self._pick, hint=tr("Open") if is_folder else None)
             # After a bare word, as in "ask @kim", enter sends: a file must not go by accident.
             if self._has_moved or re.search(r"[./\\].|.[/\\]", self._mention or ""):
                 yield Handler(Action.SEND, self._pick)
             yield Handler(Action.ROW_UP, partial(self._move, -1))
             yield Handler(Action.ROW_DOWN, partial(self._move, 1))
-            yield Handler(Action.STOP, self._dismiss, not self.session.turns.is_replying, "Close")
+            yield Handler(
+                Action.STOP, self._dismiss, not self.session.turns.is_replying, tr("Close")
+            )
 
     def typed(self) -> None:
         """Only typing opens the list: a draft or an earlier message that ends in @ does not."""
@@ -72,7 +75,7 @@ class MentioningController(Controller):
         self.view.write(" @" if is_in_word else "@")
         self.typed()
         if not self._candidates:
-            self.view.app.toast("Type a file's path, or a web address.")
+            self.view.app.toast(tr("Type a file's path, or a web address."))
 
     def _pick(self) -> None:
         (name, source), mention = self._candidates[self._chosen], self._mention or ""
@@ -115,8 +118,8 @@ class MentioningController(Controller):
         name = tidy_name(name) + os.sep * (source is None)
         if at != self._chosen:
             return BarLine([Part(f" {name}")])
-        place = f" {at + 1:,} of {len(self._candidates):,}"
-        detail = " web page" if isinstance(source, str) else place
+        place = " " + tr("{number:,} of {total}", number=at + 1, total=f"{len(self._candidates):,}")
+        detail = f" {tr('web page')}" if isinstance(source, str) else place
         return BarLine(
             [Part("▌", "$accent"), Part(name, "bold", Action.PICK_FILE)], [Part(detail, MUTED)]
         )

@@ -6,18 +6,20 @@ from functools import partial
 from sideroom.core.domain.conversations import Pin
 from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.events import RecallMode
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.text import one_line
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.screens.conversation.controller import Controller
+from sideroom.wording.translation import tr, translated
 
 _RECALL_MODES: dict[RecallMode, str] = {
-    "own": "This conversation's old messages",
-    "everywhere": "Those, and your other rooms and chats",
-    "off": "Nothing: it has the summary and the recent messages",
+    "own": phrase("This conversation's old messages"),
+    "everywhere": phrase("Those, and your other rooms and chats"),
+    "off": phrase("Nothing: it has the summary and the recent messages"),
 }
-_ABOUT_RECALL = (
-    "\nBefore each reply, the old messages that bear on yours are found and sent to this "
+_ABOUT_RECALL = phrase(
+    "Before each reply, the old messages that bear on yours are found and sent to this "
     "conversation's model. Unrelated branches and discarded chats are always left out."
 )
 
@@ -63,12 +65,15 @@ class RememberingController(Controller):
         pin = await self.core.pins.pin(self.here.id, text)
         await self.session.refresh()
         if pin in before:
-            self.view.app.toast("That is pinned already.")
+            self.view.app.toast(tr("That is pinned already."))
         elif can_undo:
-            self._pinned = pin, Note(f"Pinned “{one_line(text, 26)}”.", {Action.UNDO: "Undo"})
+            self._pinned = (
+                pin,
+                Note(tr("Pinned “{text}”.", text=one_line(text, 26)), {Action.UNDO: tr("Undo")}),
+            )
             self.view.banner.say(self._pinned[1])
         else:
-            self.view.app.toast("Pinned. The model is sent it in every turn.")
+            self.view.app.toast(tr("Pinned. The model is sent it in every turn."))
 
     async def _unpin(self, pin: Pin) -> None:
         await self.core.pins.unpin(self.here.id, pin)
@@ -88,13 +93,14 @@ class RememberingController(Controller):
         async def use(mode: RecallMode) -> None:
             await self.core.memory.set_recall(self.here.id, mode)
             await self.session.refresh()
-            self.view.app.toast(f"Recall: {_RECALL_MODES[mode]}.")
+            reach = _RECALL_MODES[mode]
+            self.view.app.toast(tr("Recall: {reach}.", reach=reach))
 
         in_use = self.here.recall
         options = [
-            Option(mode, label, "in use" if mode == in_use else "")
+            Option(mode, translated(label), tr("in use") if mode == in_use else "")
             for mode, label in _RECALL_MODES.items()
         ]
-        picker = Picker("What the model can recall", options, list(_RECALL_MODES).index(in_use))
-        picker.say(_ABOUT_RECALL)
+        picker = Picker(tr("What the model can recall"), options, list(_RECALL_MODES).index(in_use))
+        picker.say(f"\n{translated(_ABOUT_RECALL)}")
         await self.view.ask(picker, use)

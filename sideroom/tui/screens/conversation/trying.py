@@ -7,13 +7,14 @@ from sideroom.core.domain.attachments import gist, gist_of
 from sideroom.core.domain.conversations import BegunTry
 from sideroom.core.domain.drafts import Draft
 from sideroom.core.domain.rows import Row
-from sideroom.core.domain.text import counted
 from sideroom.core.domain.tries import FEWEST_BRANCHES, MOST_BRANCHES
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.screens.conversation.controller import Controller
 from sideroom.tui.state.history import Removal
+from sideroom.wording import amounts
 from sideroom.wording.conversations import undo_label
+from sideroom.wording.translation import tr
 
 
 class TryingController(Controller):
@@ -102,10 +103,10 @@ class TryingController(Controller):
             await self._compare(tries[0].id)
             return
         options = [
-            Option(each.id, gist_of(each.question), counted(len(each.active), "branch", "branches"))
+            Option(each.id, gist_of(each.question), amounts.branches(len(each.active)))
             for each in [await self.core.tries.get(begun.id) for begun in tries]
         ]
-        await self.view.ask(Picker("Compare which try?", options), self._compare)
+        await self.view.ask(Picker(tr("Compare which try?"), options), self._compare)
 
     async def _compare(self, try_id: str, *, is_new: bool = False) -> None:
         from sideroom.tui.screens.conversation.comparison.screen import ComparisonScreen

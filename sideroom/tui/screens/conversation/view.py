@@ -13,6 +13,7 @@ from sideroom.tui.screens.base import ActionScreen
 from sideroom.tui.screens.conversation import header, notes
 from sideroom.tui.screens.conversation.banner import Banner
 from sideroom.tui.screens.conversation.transcript import SessionTranscript
+from sideroom.tui.state import views
 from sideroom.tui.state.reports import Outcome, Report
 from sideroom.tui.state.session import ConversationSession
 from sideroom.tui.state.signals import Signal
@@ -20,6 +21,7 @@ from sideroom.tui.state.views import ViewMode
 from sideroom.tui.transcript.widget import Transcript
 from sideroom.tui.widgets.bar import Bar, plain
 from sideroom.tui.widgets.composer import Composer
+from sideroom.wording.translation import tr
 
 
 class ConversationView(ActionScreen[None]):
@@ -73,6 +75,14 @@ class ConversationView(ActionScreen[None]):
         super().release()
         self._while_open.close()
         self.transcript.disconnect()
+
+    async def show_afresh(self) -> None:
+        """Drop all that was worded in another language. The draft and the place stay."""
+        self.set_bookmark()
+        self.banner.say(None)
+        session = self.session
+        self.workspace.show(await views.at_bookmark(self.core, session.id, session.bookmark))
+        await self.offer_next_step()
 
     # Opening a conversation
 
@@ -154,7 +164,7 @@ class ConversationView(ActionScreen[None]):
         kinds = {"branch": here.is_branch, "private": here.private, "on-air": here.on_air}
         if any(composer.has_class(kind) != holds for kind, holds in kinds.items()):
             composer.update_classes(kinds)
-        title = "editing your message" if session.drafts.is_editing else ""
+        title = tr("editing your message") if session.drafts.is_editing else ""
         labels = (title, notes.status_of(session))
         if labels != (composer.border_title or "", composer.border_subtitle or ""):
             composer.border_title, composer.border_subtitle = map(plain, labels)
@@ -162,28 +172,41 @@ class ConversationView(ActionScreen[None]):
     def _show_guidance(self) -> None:
         """The line above the first row, the text of an empty transcript, and the placeholder."""
         key = self.app.keymap.key_for
-        top = "The beginning of the record" if self.mode is ViewMode.RECORD else ""
+        top = tr("The beginning of the record") if self.mode is ViewMode.RECORD else ""
         if self.mode is ViewMode.CURRENT and self.session.conversation.compacted:
-            read = f"{key(Action.SUMMARY)} read it"
+            read = tr("{key} read it", key=key(Action.SUMMARY))
             if not self.is_reading:
-                read = f"{key(Action.TO_TRANSCRIPT)}, then {key(Action.SUMMARY)} read it"
-            browse = f"{key(Action.RECORD)} browse the record"
-            top = " · ".join(("Summary of everything earlier", read, browse))
+                read = tr(
+                    "{first}, then {key} read it",
+                    first=key(Action.TO_TRANSCRIPT),
+                    key=key(Action.SUMMARY),
+                )
+            browse = tr("{key} browse the record", key=key(Action.RECORD))
+            top = " · ".join((tr("Summary of everything earlier"), read, browse))
         send, show_help = key(Action.SEND), key(Action.HELP, typing=True)
-        empty = f"Write below and press {send}. {show_help} shows the keys."
+        empty = tr(
+            "Write below and press {send}. {show_help} shows the keys.",
+            send=send,
+            show_help=show_help,
+        )
         if self._transcript_notes != (top, empty):
             self._transcript_notes = (top, empty)
             self.transcript.set_notes(top, empty)
-        placeholder = "Write a message"
+        placeholder = tr("Write a message")
         if self.is_reading:
-            placeholder = f"Letters are commands now. {key(Action.TO_COMPOSER)} to write"
+            placeholder = tr(
+                "Letters are commands now. {key} to write", key=key(Action.TO_COMPOSER)
+            )
         self.composer.placeholder = placeholder.replace("[", "\\[")
 
     def _show_report(self, session: ConversationSession, report: Report) -> None:
         note = notes.for_report(report)
         severity: SeverityLevel = "error" if note.is_warning else "information"
         if session is not self.session:
-            self.app.toast(f"In “{session.conversation.title}”: {note.text}", severity)
+            self.app.toast(
+                tr("In “{title}”: {text}", title=session.conversation.title, text=note.text),
+                severity,
+            )
         elif report.outcome is Outcome.CALL_QUESTION:
             return  # the question itself is shown
         elif report.outcome in (Outcome.COMPACTED, Outcome.DRAFT_NOT_SAVED):

@@ -15,6 +15,7 @@ from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.screens.conversation.controller import Controller
 from sideroom.tui.state import views
 from sideroom.tui.state.views import ViewMode
+from sideroom.wording.translation import tr
 
 
 class _CancelledEdit(NamedTuple):
@@ -80,7 +81,9 @@ class WritingController(Controller):
     async def _continue_in(self, conversation: str) -> None:
         if conversation != self.here.id:
             await self.workspace.open_new_branch(conversation)
-            self.view.banner.say(Note("That was an earlier turn, so this is a branch from there."))
+            self.view.banner.say(
+                Note(tr("That was an earlier turn, so this is a branch from there."))
+            )
 
     async def _show_newest(self) -> None:
         if self.view.mode is not ViewMode.CURRENT:
@@ -96,11 +99,11 @@ class WritingController(Controller):
         if row and row.role != "user":
             row = await self.core.rows.earlier_message(self.here.id, row)
         if row is None:
-            raise SideroomError("There is no message of yours up to here.")
+            raise SideroomError(tr("There is no message of yours up to here."))
         drafts = self.session.drafts
         if (other := drafts.current).replaces not in (None, row.id):
             if await self._has_changes(other):
-                note = Note("Your other edit is kept, and comes back after this one.")
+                note = Note(tr("Your other edit is kept, and comes back after this one."))
                 self.view.banner.say(note)
             else:
                 drafts.take(other)
@@ -115,7 +118,7 @@ class WritingController(Controller):
 
     async def _cancel_edit(self) -> None:
         edit = self.session.drafts.current
-        note = Note("The edit was given up.", {Action.UNDO: "Undo"})
+        note = Note(tr("The edit was given up."), {Action.UNDO: tr("Undo")})
         self.view.banner.say(note if await self._has_changes(edit) else None)
         self._cancelled = _CancelledEdit(self.session.drafts.take(edit), note)
 

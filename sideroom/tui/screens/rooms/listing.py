@@ -10,9 +10,12 @@ from typing import NamedTuple, Self
 from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation, nested
 from sideroom.core.domain.matching import fold
+from sideroom.core.domain.phrases import phrase
+from sideroom.wording.conversations import title_of
+from sideroom.wording.translation import tr, translated
 
 # By days back. A heading for each month could take half the lines of a small window.
-_RECENT = {7: "Chats of the past week", 30: "Chats of the past month"}
+_RECENT = {7: phrase("Chats of the past week"), 30: phrase("Chats of the past month")}
 
 
 class ListEntry(NamedTuple):
@@ -33,16 +36,16 @@ class Listing:
     def of_active(cls, conversations: list[Conversation], zone: times.Zone) -> Self:
         today = times.today(zone)
         starts = {
-            heading: times.day_bounds(today - timedelta(days), zone)[0]
+            translated(heading): times.day_bounds(today - timedelta(days), zone)[0]
             for days, heading in _RECENT.items()
         }
         entries, heading = [], ""
         for depth, each in nested(conversations):
             if each.kind == "room":
-                heading = "Rooms"
+                heading = tr("Rooms", context="heading")
             elif depth == 0:  # a branch stays under its source
                 recent = (name for name, start in starts.items() if each.updated_at >= start)
-                heading = next(recent, "Older chats")
+                heading = next(recent, tr("Older chats"))
             entries.append(ListEntry(each, depth, heading))
         return cls(entries)
 
@@ -51,7 +54,10 @@ class Listing:
         return cls(
             [
                 ListEntry(each, depth, heading)
-                for state, heading in [("discarded", "Trash"), ("archived", "Archive")]
+                for state, heading in [
+                    ("discarded", tr("Trash")),
+                    ("archived", tr("Archive", context="place")),
+                ]
                 for depth, each in nested([each for each in conversations if each.state == state])
             ]
         )
@@ -66,7 +72,7 @@ class Listing:
 
     @cached_property
     def _titles(self) -> list[str]:
-        return [fold(each.conversation.title) for each in self.entries]
+        return [fold(title_of(each.conversation.title)) for each in self.entries]
 
     def matching(self, text: str) -> list[ListEntry]:
         """Those whose title has every word. They are not nested, since a source may be missing."""

@@ -8,6 +8,7 @@ from sideroom.core.domain.errors import NotFoundError
 from sideroom.core.domain.rows import Page
 from sideroom.tui.state import views
 from sideroom.tui.transcript.previews import PreviewingTranscript
+from sideroom.wording.translation import tr
 
 PREVIEW_ROWS = 8
 
@@ -23,7 +24,7 @@ class Preview(PreviewingTranscript, can_focus=False):
             with suppress(NotFoundError):
                 page = await core.rows.page(chosen.id, limit=PREVIEW_ROWS)
         fetch = views.fetcher(core, chosen.id if chosen else "", page)
-        note = "Nothing in its current section." if chosen else ""
+        note = tr("Nothing in its current section.") if chosen else ""
         self.read_preview = core.attachments.preview
         self.show(fetch, page, zone=core.settings.config.zone, empty_note=note)
         self._previewed = chosen

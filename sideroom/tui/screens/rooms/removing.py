@@ -15,6 +15,7 @@ from sideroom.tui.widgets.bar import plain
 from sideroom.tui.widgets.scrolling_text import ScrollingText
 from sideroom.wording import removals as wording
 from sideroom.wording.conversations import undo_label
+from sideroom.wording.translation import tr
 
 
 class PurgeQuestion(Confirmation):
@@ -48,18 +49,21 @@ class RemovingActions:
             label = undo_label(removal.relayed)
             yield Handler(Action.UNDO, partial(self._undo, removal), hint=label)
         if chosen := _chosen(listing, highlighted):
-            label = "Archive" if chosen[0].kind == "room" else "Discard"
-            label = f"Put away {len(chosen):,}" if listing.marked else label
+            label = tr("Archive") if chosen[0].kind == "room" else tr("Discard")
+            label = tr("Put away {count:,}", count=len(chosen)) if listing.marked else label
             yield Handler(Action.PUT_AWAY, partial(self._put_away, chosen), hint=label)
 
     def in_trash(self, listing: Listing, highlighted: Conversation | None) -> Iterable[Handler]:
         if chosen := _chosen(listing, highlighted):
-            number = f" {len(chosen):,}" if listing.marked else ""
-            purge = partial(self._confirm_purge, "Delete for good?", chosen)
-            yield Handler(Action.RESTORE, partial(self._restore, chosen), hint=f"Restore{number}")
-            yield Handler(Action.PURGE, purge, hint=f"Delete{number}")
+            restore, delete = tr("Restore"), tr("Delete")
+            if listing.marked:
+                restore = tr("Restore {count:,}", count=len(chosen))
+                delete = tr("Delete {count:,}", count=len(chosen))
+            purge = partial(self._confirm_purge, tr("Delete for good?"), chosen)
+            yield Handler(Action.RESTORE, partial(self._restore, chosen), hint=restore)
+            yield Handler(Action.PURGE, purge, hint=delete)
         if discarded := listing.discarded:
-            empty = partial(self._confirm_purge, "Empty the trash?", discarded)
+            empty = partial(self._confirm_purge, tr("Empty the trash?"), discarded)
             yield Handler(Action.EMPTY_TRASH, empty)
 
     async def _put_away(self, chosen: Sequence[Conversation]) -> None:
@@ -73,14 +77,14 @@ class RemovingActions:
 
     async def _restore(self, chosen: Sequence[Conversation]) -> None:
         await self._workspace.restore(*(each.id for each in chosen))
-        self._screen.app.toast(f"Restored {wording.named(chosen)}.")
+        self._screen.app.toast(tr("Restored {what}.", what=wording.named(chosen)))
         await self._reload(None)
 
     async def _confirm_purge(self, title: str, chosen: Sequence[Conversation]) -> None:
         """Only what the question names is deleted, whatever reaches the trash meanwhile."""
         going = [each.id for each in chosen]
         copies = await self._screen.core.conversations.copies(*going)
-        yes = "Delete it" if len(going) == 1 else f"Delete all {len(going):,}"
+        yes = tr("Delete it") if len(going) == 1 else tr("Delete all {count:,}", count=len(going))
         question = PurgeQuestion(title, wording.purge_warning(chosen, copies), yes)
         await self._screen.ask(question, lambda _: self._purge(going))
 

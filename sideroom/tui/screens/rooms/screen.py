@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from sideroom.core.domain.conversations import ACTIVE, PUT_AWAY, Conversation
-from sideroom.core.domain.text import counted
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.base import ActionScreen
 from sideroom.tui.screens.new_room import NewRoomDialog
@@ -20,6 +19,8 @@ from sideroom.tui.screens.rooms.removing import RemovingActions
 from sideroom.tui.widgets.bar import MUTED, Bar, BarLine, Part
 from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.line_field import LineField
+from sideroom.wording import amounts
+from sideroom.wording.translation import tr
 
 WIDE = 110  # columns, from which the preview is beside the list
 TALL = 30  # lines, from which a narrower window has it below the list
@@ -58,7 +59,7 @@ class RoomsScreen(ActionScreen[None]):
         self._seen = seen
         self._removing = RemovingActions(self, self.reload)
         self._title = Bar(id="header")
-        self._filter = LineField(placeholder="Type to filter by title")
+        self._filter = LineField(placeholder=tr("Type to filter by title"))
         self._choices: Choices[ListLine] = Choices(
             self._draw, click=Action.OPEN, is_heading=lambda line: isinstance(line, str)
         )
@@ -96,13 +97,13 @@ class RoomsScreen(ActionScreen[None]):
         listing, chosen = self._listing, self._highlighted
         yield from super().handlers()
         yield from self._choices.handlers()
-        labels = {Action.IMPORT_FILE: "" if self._trash else "Import", Action.HELP: ""}
+        labels = {Action.IMPORT_FILE: "" if self._trash else tr("Import"), Action.HELP: ""}
         for handler in self.app.global_handlers():
             yield handler._replace(hint=labels.get(handler.action))
-        yield Handler(Action.NEW_ROOM, self._new_room, hint="" if self._trash else "New room")
+        yield Handler(Action.NEW_ROOM, self._new_room, hint="" if self._trash else tr("New room"))
         yield Handler(Action.NEW_CHAT, self._new_chat)
         if self._trash:
-            yield Handler(Action.TRASH, self._leave_trash, hint="Rooms")
+            yield Handler(Action.TRASH, self._leave_trash, hint=tr("Rooms"))
             yield Handler(Action.CLOSE, self._leave_trash)
             yield from self._removing.in_trash(listing, chosen)
         else:
@@ -113,7 +114,7 @@ class RoomsScreen(ActionScreen[None]):
         if chosen:
             is_chat = chosen.kind == "chat" and not self._trash
             yield Handler(Action.OPEN, partial(self.workspace.open, chosen.id))
-            yield Handler(Action.RENAME, partial(self._rename, chosen), hint="Rename")
+            yield Handler(Action.RENAME, partial(self._rename, chosen), hint=tr("Rename"))
             yield Handler(Action.MAKE_ROOM, partial(self._make_room, chosen), is_chat)
             yield Handler(Action.MARK, partial(self._mark, chosen))
             yield Handler(Action.MARK_ALL, self._mark_all, hint=None if listing.marked else "")
@@ -147,11 +148,16 @@ class RoomsScreen(ActionScreen[None]):
 
     def _show_list(self, select: str | None = None) -> None:
         key = self.app.keymap.key_for
-        empty = f"No conversations. {key(Action.NEW_ROOM)} makes a room."
+        empty = tr("No conversations. {key} makes a room.", key=key(Action.NEW_ROOM))
         if self._filter.value.strip():
-            empty = f"No title matches. {key(Action.SEARCH, typing=True)} searches the messages."
+            empty = tr(
+                "No title matches. {key} searches the messages.",
+                key=key(Action.SEARCH, typing=True),
+            )
         elif self._trash:
-            empty = f"The trash and the archive are empty. {key(Action.TRASH)} goes back."
+            empty = tr(
+                "The trash and the archive are empty. {key} goes back.", key=key(Action.TRASH)
+            )
         self._matching = self._listing.matching(self._filter.value)
         lines = under_headings(self._matching)
         ids = (line.conversation.id if isinstance(line, ListEntry) else "" for line in lines)
@@ -161,12 +167,16 @@ class RoomsScreen(ActionScreen[None]):
         self._show_title()
 
     def _show_title(self) -> None:
-        name = " TRASH AND ARCHIVE " if self._trash else " ROOMS "
-        count = "" if self._is_partial else f" {counted(len(self._matching), 'conversation')}"
+        name = f" {tr('TRASH AND ARCHIVE')} " if self._trash else f" {tr('ROOMS')} "
+        count = "" if self._is_partial else f" {amounts.conversations(len(self._matching))}"
         marked, marks = self._listing.marked, ""
         if marked:
             hidden = len(marked) - sum(each.conversation.id in marked for each in self._matching)
-            marks = f"{len(marked):,} marked" + (f", {hidden:,} filtered out" if hidden else "")
+            marks = (
+                tr("{count:,} marked, {hidden:,} filtered out", count=len(marked), hidden=hidden)
+                if hidden
+                else tr("{count:,} marked", count=len(marked))
+            )
         left = [Part(name, "bold reverse $primary"), Part(count, MUTED)]
         self._title.show(BarLine(left, [Part(marks, "bold $warning")]))
 
@@ -241,7 +251,7 @@ class RoomsScreen(ActionScreen[None]):
             await self.core.conversations.change(chosen.id, title)
             await self.reload(chosen.id)
 
-        await self.ask(LinePrompt("Rename", rename, chosen.title))
+        await self.ask(LinePrompt(tr("Rename"), rename, chosen.title))
 
     async def _make_room(self, chosen: Conversation) -> None:
         await self.core.conversations.change(chosen.id, room=True)

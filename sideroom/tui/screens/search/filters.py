@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.rows import Days, Hit
 from sideroom.core.domain.text import one_line
 from sideroom.tui.input.actions import Action
@@ -11,27 +12,28 @@ from sideroom.tui.state.search import SearchTerms
 from sideroom.tui.widgets.bar import MUTED, BarLine, Part
 from sideroom.tui.widgets.footer import Hint
 from sideroom.wording.rows import days_name
+from sideroom.wording.translation import tr, translated
 
 _SPEAKERS = {
-    None: "Anyone",
-    "user": "You",
-    "assistant": "Assistant",
-    "relay": "Relays",
-    "summary": "Summaries",
-    "notice": "Notices",
+    None: phrase("Anyone"),
+    "user": phrase("You"),
+    "assistant": phrase("Assistant"),
+    "relay": phrase("Relays"),
+    "summary": phrase("Summaries"),
+    "notice": phrase("Notices"),
 }
 _USUAL_DAYS = (
-    *("Today", "Yesterday", "This week", "Last week"),
-    *("This month", "Last month", "This year", "Last year"),
+    *(phrase("Today"), phrase("Yesterday"), phrase("This week"), phrase("Last week")),
+    *(phrase("This month"), phrase("Last month"), phrase("This year"), phrase("Last year")),
 )
 
 
 def filter_line(terms: SearchTerms, keymap: Keymap) -> BarLine:
     """A filter that is set stands out, since it stays for the next search."""
-    speaker = one_line(_SPEAKERS.get(terms.speaker) or terms.speaker or "", 20)
+    speaker = one_line(translated(_SPEAKERS.get(terms.speaker) or terms.speaker or ""), 20)
     filters = [
-        (Action.SPEAKER, "From:", speaker, terms.speaker is not None),
-        (Action.DAYS, "When:", days_name(terms.days), any(terms.days)),
+        (Action.SPEAKER, tr("From:"), speaker, terms.speaker is not None),
+        (Action.DAYS, tr("When:"), days_name(terms.days), any(terms.days)),
     ]
     parts = [Part("  ")]
     for action, name, value, is_set in filters:
@@ -45,20 +47,22 @@ def speaker_picker(chosen: str | None, hits: Iterable[Hit]) -> Picker[str | None
     """The roles, and those who wrote these hits under a name of their own."""
     names = sorted({hit.row.sender for hit in hits if hit.row.sender})
     labels = _SPEAKERS | {name: name for name in [*names, chosen] if name and name not in _SPEAKERS}
-    options = [Option(value, label) for value, label in labels.items()]
-    return Picker("Only messages from", options, list(labels).index(chosen))
+    options = [Option(value, translated(label)) for value, label in labels.items()]
+    return Picker(tr("Only messages from"), options, list(labels).index(chosen))
 
 
 class DaysPicker(Picker[Days]):
     """Whatever the typed text can mean is listed before the usual choices."""
 
-    PLACEHOLDER = "Or type: March, 2025-06-09, since 2025, 3월부터 5월까지"
+    PLACEHOLDER = phrase("Or type: March, 2025-06-09, since 2025, 3월부터 5월까지")
 
     def __init__(self) -> None:
         meant = self.app.workspace.core.rows.days_meant
         usual = ((name, days) for name in _USUAL_DAYS for days in meant(name))
-        options = [Option(days, name, days_name(days)) for name, days in usual]
-        super().__init__("Only messages of", [Option(Days(), days_name(Days())), *options])
+        options = [
+            Option(days, translated(name), days_name(days), alias=name) for name, days in usual
+        ]
+        super().__init__(tr("Only messages of"), [Option(Days(), days_name(Days())), *options])
 
     def matching(self, text: str) -> list[Option[Days]]:
         listed = super().matching(text)

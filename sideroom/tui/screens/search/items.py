@@ -4,11 +4,13 @@ from sideroom.core.domain import times
 from sideroom.core.domain.conversations import Conversation
 from sideroom.core.domain.matching import Marking, marks
 from sideroom.core.domain.rows import Hit
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.text import one_line
 from sideroom.tui.state.search import Search
 from sideroom.tui.widgets.bar import MUTED, BarLine, Part
+from sideroom.wording import amounts
 from sideroom.wording.conversations import counts, kind_name
 from sideroom.wording.rows import speaker
+from sideroom.wording.translation import tr
 
 LINES = 2
 
@@ -18,7 +20,7 @@ _MARKED = "bold reverse $accent"
 def message(hit: Hit, zone: times.Zone, width: int, *, with_title: bool) -> list[BarLine]:
     before, match, after = hit.excerpt(width)
     where = f"{one_line(hit.title, 40)} · " if with_title else ""
-    kind = "" if hit.rank is None else "by words · "
+    kind = "" if hit.rank is None else tr("by words") + " · "
     when = times.to_the_minute(hit.row.created_at, zone)
     text = [*_marked(before, hit.pattern), Part(match, _MARKED), *_marked(after, hit.pattern)]
     return [
@@ -31,7 +33,7 @@ def title(conversation: Conversation, zone: times.Zone) -> list[BarLine]:
     facts = " · ".join([kind_name(conversation).capitalize(), *counts(conversation)])
     when = times.to_the_minute(conversation.updated_at, zone)
     return [
-        BarLine([Part(facts, MUTED)], [Part(f" by title · {when}", MUTED)]),
+        BarLine([Part(facts, MUTED)], [Part(f" {tr('by title')} · {when}", MUTED)]),
         BarLine([Part(one_line(conversation.title), "bold")]),
     ]
 
@@ -40,11 +42,13 @@ def total(search: Search) -> str:
     """Such as "1 title · 3 messages, newest first · 47+ by words"."""
     exact = sum(hit.rank is None for hit in search.hits)
     by_words, more = len(search.hits) - exact, "+" * search.has_more
-    messages = f"{exact:,}+ messages" if more and not by_words else counted(exact, "message")
+    messages = (
+        tr("{count:,}+ messages", count=exact) if more and not by_words else amounts.messages(exact)
+    )
     numbers = {
-        counted(len(search.titles), "title"): len(search.titles),
-        f"{messages}, newest first": exact,
-        f"{by_words:,}{more} by words": by_words,
+        tr("{n:,} title", "{n:,} titles", n=len(search.titles)): len(search.titles),
+        tr("{messages}, newest first", messages=messages): exact,
+        tr("{by_words:,}{more} by words", by_words=by_words, more=more): by_words,
     }
     return " · ".join(words for words, number in numbers.items() if number)
 

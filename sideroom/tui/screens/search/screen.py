@@ -15,6 +15,7 @@ from sideroom.tui.widgets.bar import MUTED, Bar, BarLine, Part
 from sideroom.tui.widgets.choices import Choices
 from sideroom.tui.widgets.line_field import LineField
 from sideroom.wording.errors import explain
+from sideroom.wording.translation import tr
 
 HITS_AHEAD = 20
 
@@ -34,7 +35,7 @@ class SearchScreen(ActionScreen[Hit]):
         self._terms = search.terms._replace(within=within)
         self._searching: Task | None = None
         self._title = Bar(id="header")
-        self._query = LineField(self._terms.text, "Any words, in any language")
+        self._query = LineField(self._terms.text, tr("Any words, in any language"))
         self._filters = Bar()
         self._choices: Choices[Hit | Conversation] = Choices(self._draw, items.LINES)
 
@@ -51,8 +52,8 @@ class SearchScreen(ActionScreen[Hit]):
     def handlers(self) -> Iterable[Handler]:
         yield from super().handlers()
         yield from self._choices.handlers()
-        yield Handler(Action.ACCEPT, self._open, hint="Open")
-        other_scope = "Everywhere" if self._terms.within else "Only this conversation"
+        yield Handler(Action.ACCEPT, self._open, hint=tr("Open"))
+        other_scope = tr("Everywhere") if self._terms.within else tr("Only this conversation")
         yield Handler(Action.SCOPE, self._switch_scope, self._here is not None, other_scope)
         yield Handler(Action.SPEAKER, self._pick_speaker)
         yield Handler(Action.DAYS, self._pick_days)
@@ -132,16 +133,24 @@ class SearchScreen(ActionScreen[Hit]):
 
     def _when_empty(self) -> str:
         if not self._terms.text.strip():
-            return "Type to search, compacted messages included."
+            return tr("Type to search, compacted messages included.")
         if self._terms.is_narrowed:
-            return "Nothing found. The filters above leave some messages out."
+            return tr("Nothing found. The filters above leave some messages out.")
         key = self.app.keymap.key_for(Action.SCOPE, typing=True)
-        return "Nothing found." + (f" {key} searches everywhere." if self._terms.within else "")
+        return (
+            tr("Nothing found. {key} searches everywhere.", key=key)
+            if self._terms.within
+            else tr("Nothing found.")
+        )
 
     def _show_terms(self, total: str = "") -> None:
         here = self._here if self._terms.within else None
-        where = f" in {one_line(here.title, 50)}" if here else " everywhere"
-        name = [Part(" SEARCH ", "bold reverse $primary"), Part(where)]
+        where = (
+            " " + tr("in {title}", title=one_line(here.title, 50))
+            if here
+            else f" {tr('everywhere')}"
+        )
+        name = [Part(f" {tr('SEARCH')} ", "bold reverse $primary"), Part(where)]
         self._title.show(BarLine(name, [Part(f"  {total}", MUTED)]))
         self._filters.show(filters.filter_line(self._terms, self.app.keymap))
 

@@ -1,37 +1,42 @@
 """What a comparison says of its try, and of each column."""
 
 from sideroom.core.domain.attachments import gist_of
+from sideroom.core.domain.phrases import phrase
 from sideroom.core.domain.progress import Activity
-from sideroom.core.domain.text import counted, one_line
+from sideroom.core.domain.text import one_line
 from sideroom.core.domain.tokens import estimate
 from sideroom.tui.input.actions import Action
 from sideroom.tui.screens.conversation import notes
 from sideroom.tui.screens.conversation.banner import Note
 from sideroom.tui.state.comparison import Column, Comparison
 from sideroom.tui.widgets.bar import MUTED, BarLine, Part
+from sideroom.wording import amounts
 from sideroom.wording import tries as wording
+from sideroom.wording.translation import tr, translated
 
 ONE_LINE_HEADING = 76  # the narrowest column that has one
 _BUTTONS = {
-    Action.BACK: "← Back",
-    Action.KEEP: "✓ Keep",
-    Action.RELAY_REPLY: "⇪ Relay",
-    Action.DISCARD: "✕ Discard all",
+    Action.BACK: phrase("← Back"),
+    Action.KEEP: phrase("✓ Keep"),
+    Action.RELAY_REPLY: phrase("⇪ Relay"),
+    Action.DISCARD: phrase("✕ Discard all"),
 }
 
 
 def header(comparison: Comparison) -> list[BarLine]:
     shown, source = comparison.shown, comparison.chosen.session.conversation.source
     question = Part(f" {one_line(gist_of(shown.question), 400)}", "bold")
-    facts = [counted(len(comparison.columns), "branch", "branches")]
-    facts += [f"{len(shown.discarded)} discarded"] if shown.discarded else []
+    facts = [amounts.branches(len(comparison.columns))]
+    facts += [tr("{count} discarded", count=len(shown.discarded))] if shown.discarded else []
     title = source.title if source else None
-    facts.append("its source is gone" if title is None else f"from {one_line(title, 60)}")
+    facts.append(
+        tr("its source is gone") if title is None else tr("from {title}", title=one_line(title, 60))
+    )
     buttons = []
     for action, label in _BUTTONS.items():
-        buttons += [Part(" "), Part(f"[{label}]", "$accent", action)]
+        buttons += [Part(" "), Part(f"[{translated(label)}]", "$accent", action)]
     return [
-        BarLine([Part(" ⑂ TRY ", "bold reverse $accent"), question]),
+        BarLine([Part(f" {tr('⑂ TRY')} ", "bold reverse $accent"), question]),
         BarLine([Part(" · ".join(facts), MUTED)], buttons),
     ]
 
@@ -62,7 +67,11 @@ def _figures(column: Column) -> tuple[str, str, str]:
     """Time, tokens and cost: of the reply that is being written, or else the branch's totals."""
     turns, live, result = column.session.turns, column.session.live, column.result
     if column.is_busy:
-        time = "…" if turns.seconds is None or turns.question else f"{turns.seconds:,.0f} s …"
+        time = (
+            "…"
+            if turns.seconds is None or turns.question
+            else tr("{seconds:,.0f} s …", seconds=turns.seconds)
+        )
         written = estimate(live.reasoning + live.content) if live else 0
         return time, wording.tokens_so_far(written) if written else "", ""
     time = "" if result.seconds is None else wording.duration(result.seconds)
@@ -80,14 +89,16 @@ def note(column: Column) -> Note | None:
     if status := " · ".join(notes.work_of(session)):
         progress = session.turns.status
         is_compacting = progress and progress.activity is Activity.COMPACTING
-        return Note(f"{wording.TOO_SMALL} {status}" if is_compacting else status)
+        return Note(f"{translated(wording.TOO_SMALL)} {status}" if is_compacting else status)
     if column.report:
         return notes.for_report(column.report)
     if column.is_busy:
         return None
     if unsent := session.drafts.current.text:
-        return Note(f"Not sent, and kept in this branch: “{one_line(unsent, 60)}”")
+        return Note(
+            tr("Not sent, and kept in this branch: “{unsent}”", unsent=one_line(unsent, 60))
+        )
     if result.reply is None:
-        return Note("No reply.", {Action.AGAIN: "Try again"})
-    summarised = Note(wording.SUMMARISED) if result.is_summarised else None
+        return Note(tr("No reply."), {Action.AGAIN: tr("Try again")})
+    summarised = Note(translated(wording.SUMMARISED)) if result.is_summarised else None
     return notes.for_newest_row(result.reply) or summarised

@@ -13,6 +13,7 @@ from sideroom.tui.screens.dialog import Dialog
 from sideroom.tui.screens.picker import Option
 from sideroom.tui.widgets.bar import MUTED, Bar, BarLine, Part
 from sideroom.tui.widgets.choices import Choices
+from sideroom.wording.translation import tr
 
 MOST_LISTED = 12
 TIMES_FOR_AN_ONLY_MODEL = 3
@@ -22,7 +23,7 @@ class TryModelsDialog(Dialog[list[str | None]]):
     """Answers with a model's key for each branch. None is the default model."""
 
     def __init__(self, question: str, in_use: str | None, ticked: Sequence[str | None]) -> None:
-        super().__init__("Try with which models?")
+        super().__init__(tr("Try with which models?"))
         self._question = question
         self._choices: Choices[Option[str | None]] = Choices(self._draw, click=Action.TICK)
         options = self._options()
@@ -39,7 +40,7 @@ class TryModelsDialog(Dialog[list[str | None]]):
         found = self.core.models.status_at_once(None)
         return [
             Option(key, key, f"{model.name} · {model.host}") for key, model in models.items()
-        ] or [Option(None, found.name if found else "The default model")]
+        ] or [Option(None, found.name if found else tr("The default model"))]
 
     def body(self) -> Iterable[Widget]:
         question = Part(f" {one_line(self._question, 200)}", MUTED)
@@ -51,8 +52,8 @@ class TryModelsDialog(Dialog[list[str | None]]):
         yield Handler(Action.TICK, self._tick)
         yield Handler(Action.MORE_TIMES, partial(self._add, 1))
         yield Handler(Action.FEWER_TIMES, partial(self._add, -1))
-        yield Handler(Action.MODEL, self._set_up_model, hint="Add a model")
-        yield Handler(Action.ACCEPT, self._accept, hint="Ask")
+        yield Handler(Action.MODEL, self._set_up_model, hint=tr("Add a model"))
+        yield Handler(Action.ACCEPT, self._accept, hint=tr("Ask"))
 
     def _draw(self, option: Option[str | None]) -> list[BarLine]:
         times = self._times[option.value]
@@ -70,11 +71,11 @@ class TryModelsDialog(Dialog[list[str | None]]):
 
     def _show_total(self, style: str = MUTED) -> None:
         if (total := self._times.total()) < FEWEST_BRANCHES:
-            self.say("\nTick two or more, or ask one model several times.", style)
+            self.say("\n" + tr("Tick two or more, or ask one model several times."), style)
         elif total == MOST_BRANCHES:
-            self.say(f"\nAsks {total} at once, which is the most.", style)
+            self.say("\n" + tr("Asks {total} at once, which is the most.", total=total), style)
         else:
-            self.say(f"\nAsks {total} at once.", style)
+            self.say("\n" + tr("Asks {total} at once.", total=total), style)
 
     def _tick(self) -> None:
         if option := self._choices.current:

@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from sideroom.core.domain.errors import SideroomError
-from sideroom.core.domain.text import counted
 from sideroom.tui.input.actions import Action, Handler
 from sideroom.tui.screens.base import ActionScreen
 from sideroom.tui.screens.conversation.banner import Note
@@ -22,6 +21,7 @@ from sideroom.tui.widgets.bar import Bar
 from sideroom.tui.widgets.composer import Composer
 from sideroom.wording import tries as wording
 from sideroom.wording.conversations import counts, relay_outcome, undo_label
+from sideroom.wording.translation import tr
 
 NARROWEST_COLUMN = 30
 FEWEST_OF_MANY = 3  # if not all columns fit, and not even this many, one is shown
@@ -54,7 +54,7 @@ class ComparisonScreen(ActionScreen[None]):
             self.subscribe(column.changed, self._show_state)
 
     def compose(self) -> ComposeResult:
-        self._composer.placeholder = "Write a follow-up to all of them"
+        self._composer.placeholder = tr("Write a follow-up to all of them")
         self._composer.add_class("branch")
         self._arrange()
         yield from (self._header, self._tabs, _Strip(*self._views, id="columns"))
@@ -85,7 +85,7 @@ class ComparisonScreen(ActionScreen[None]):
         yield Handler(Action.PREVIOUS_COLUMN, partial(self._step, -1), has_others)
         yield Handler(Action.KEEP, self._keep)
         yield Handler(Action.RELAY_REPLY, self._relay)
-        yield Handler(Action.DISCARD, self._discard, hint="Discard all")
+        yield Handler(Action.DISCARD, self._discard, hint=tr("Discard all"))
         yield Handler(Action.RESTORE, self._restore, bool(comparison.shown.discarded))
         yield Handler(Action.OPEN_COLUMN, self._open_chosen)
         yield Handler(Action.BACK, comparison.go_back)
@@ -156,7 +156,13 @@ class ComparisonScreen(ActionScreen[None]):
 
     def _copy_selection(self) -> None:
         self.app.copy_to_clipboard(text := self.get_selected_text() or "")
-        self.app.toast(f"Copied the selection: {counted(len(text), 'character')}.")
+        self.app.toast(
+            tr(
+                "Copied the selection: {n:,} character.",
+                "Copied the selection: {n:,} characters.",
+                n=len(text),
+            )
+        )
         self.clear_selection()
 
     # Following up
@@ -177,7 +183,7 @@ class ComparisonScreen(ActionScreen[None]):
         removal = await self._comparison.keep()
         if discarded := len(removal.conversations):
             text = wording.kept(self._comparison.chosen.name, discarded)
-            self._say(Note(text, {Action.UNDO: "Undo"}))
+            self._say(Note(text, {Action.UNDO: tr("Undo")}))
 
     async def _relay(self) -> None:
         if room := await self.core.branches.default_room(self._comparison.chosen.session.id):
@@ -185,20 +191,24 @@ class ComparisonScreen(ActionScreen[None]):
             return
         rooms = [each for each in await self.core.conversations.listing() if each.kind == "room"]
         if not rooms:
-            raise SideroomError("A relay goes into a room, and there is none yet.")
+            raise SideroomError(tr("A relay goes into a room, and there is none yet."))
         options = [Option(room.id, room.title, counts(room)[0]) for room in rooms]
-        await self.ask(Picker("Relay to", options), self._relay_to)
+        await self.ask(Picker(tr("Relay to"), options), self._relay_to)
 
     async def _relay_to(self, room: str) -> None:
         sent = await self._comparison.relay(room)
         await self._comparison.discard(sent)
-        text = f"{relay_outcome(sent)} The try is discarded."
+        text = tr("{outcome} The try is discarded.", outcome=relay_outcome(sent))
         self._say(Note(text, {Action.UNDO: undo_label(sent)}))
 
     async def _discard(self) -> None:
         removal = await self._comparison.discard()
-        text = f"Discarded the try's {counted(len(removal.conversations), 'branch', 'branches')}."
-        self._say(Note(text, {Action.UNDO: "Undo"}))
+        text = tr(
+            "Discarded the try's {n:,} branch.",
+            "Discarded the try's {n:,} branches.",
+            n=len(removal.conversations),
+        )
+        self._say(Note(text, {Action.UNDO: tr("Undo")}))
 
     async def _restore(self) -> None:
         shown = self._comparison.shown

@@ -1,0 +1,27 @@
+"""The counts that many labels have."""
+
+from sideroom.wording.translation import tr
+
+
+def branches(number: int) -> str:
+    return tr("{n:,} branch", "{n:,} branches", n=number)
+
+
+def characters(number: int) -> str:
+    return tr("{n:,} character", "{n:,} characters", n=number)
+
+
+def conversations(number: int) -> str:
+    return tr("{n:,} conversation", "{n:,} conversations", n=number)
+
+
+def messages(number: int) -> str:
+    return tr("{n:,} message", "{n:,} messages", n=number)
+
+
+def pins(number: int) -> str:
+    return tr("{n:,} pin", "{n:,} pins", n=number)
+
+
+def tokens(number: int) -> str:
+    return tr("{n:,} token", "{n:,} tokens", n=number)
