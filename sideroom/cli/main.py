@@ -5,7 +5,6 @@ import sys
 from collections.abc import Sequence
 
 from sideroom.cli import streams
-from sideroom.wording import languages
 from sideroom.wording.translation import tr
 
 INTERRUPTED = 130
@@ -17,19 +16,13 @@ def main() -> None:
     sys.exit(run(sys.argv[1:]))
 
 
-def _use_language() -> str | None:
-    """Gives the setting, which is checked only later so that help is never refused."""
-    from sideroom.core.api.settings import language_setting
-
-    setting = language_setting()
-    languages.use(languages.chosen_by(setting))
-    return setting
-
-
 def run(arguments: Sequence[str]) -> int:
     from sideroom.cli.arguments import parse
+    from sideroom.core.api.language import language_setting
+    from sideroom.wording import languages
 
-    setting = None if list(arguments) == ["--version"] else _use_language()
+    setting = language_setting()  # checked only later, so that help is never refused
+    languages.use(languages.chosen_by(setting))
     options = parse(arguments)
 
     import asyncio

@@ -121,6 +121,12 @@ def test_show_lines_up_and_an_export_has_korean_labels(sh, stub, korean, clock):
     assert "2026년 11월 1" in sh("export", "R", "--format", "html").out
 
 
+def test_help_does_not_load_the_core(sh, korean):
+    sh("list")
+    code = "from sideroom.cli.main import run\ntry: run(['--help'])\nexcept SystemExit: pass"
+    assert not {"asyncio", "msgspec", "sqlite3"} & modules_after(code)
+
+
 def test_a_launch_needs_no_babel_once_a_catalogue_is_compiled(sh, korean):
     sh("list")
     assert "babel" not in modules_after("from sideroom.cli.main import run; run(['list'])")

@@ -8,9 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from sideroom.core.api.services import Services
 from sideroom.core.domain.errors import SideroomError
-from sideroom.core.domain.progress import OnProgress, OnWarning
 from sideroom.core.storage.home import Home
 
 if TYPE_CHECKING:
@@ -30,6 +28,7 @@ if TYPE_CHECKING:
     from sideroom.core.api.tools import Tools
     from sideroom.core.api.tries import Tries
     from sideroom.core.api.turns import Turns
+    from sideroom.core.domain.progress import OnProgress, OnWarning
 
 
 class Sideroom:
@@ -57,6 +56,8 @@ class Sideroom:
     turns: "Turns"
 
     def __init__(self, folder: Path | None = None) -> None:
+        from sideroom.core.api.services import Services
+
         self.home = Home.locate(folder)
         self._services = services = Services(self.home)
         self._warnings: list[SideroomError] = []
@@ -77,7 +78,7 @@ class Sideroom:
     async def __aexit__(self, *_: object) -> None:
         await self._services.close()
 
-    def report_to(self, progress: OnProgress, warning: OnWarning) -> None:
+    def report_to(self, progress: "OnProgress", warning: "OnWarning") -> None:
         """Hear of slow work, waits and damage, on a worker thread. Earlier damage is told now.
 
         `progress` sees the context variables of the task whose call it reports on.

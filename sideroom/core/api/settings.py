@@ -5,13 +5,6 @@ from typing import Literal
 
 from sideroom.core.api.services import ApiSection
 from sideroom.core.domain.config import Config
-from sideroom.core.settings.config import language_in
-from sideroom.core.storage.home import Home
-
-
-def language_setting() -> str | None:
-    """`language` in the usual home's file. It is needed before anything else, and never raises."""
-    return language_in(Home.locate().config)
 
 
 class Settings(ApiSection):

@@ -4,7 +4,6 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,16 +27,6 @@ _KEY_LIKE = r"(?i:\bsk-)|(?=[A-Za-z0-9]*[0-9])[A-Za-z0-9]{16}|[A-Za-z0-9]{24}|AI
 
 def load_config(path: Path) -> Config:
     return parse_config(read_config_text(path), path)
-
-
-def language_in(path: Path) -> str | None:
-    """That one setting, so that a fault in another can be told in the user's language."""
-    with suppress(ConfigError, ValueError, RecursionError):
-        text = read_config_text(path)
-        if "language" in text.lower():
-            written = {name.lower(): value for name, value in tomllib.loads(text).items()}
-            return _text(written, "language")
-    return None
 
 
 def read_config_text(path: Path) -> str:
