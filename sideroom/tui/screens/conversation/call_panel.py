@@ -20,6 +20,7 @@ from sideroom.wording.translation import tr, translated
 # A key counts only after the question has been in view this long, with no such key pressed.
 # So one that was typed before it appeared, or is held down, answers nothing.
 UNREAD_SECONDS = 0.5
+ARGUMENTS_SHARE = 0.35  # of the window's height
 
 _BUTTONS = {
     Action.ALLOW_ONCE: (phrase("Once"), Permission.ONCE),
@@ -38,7 +39,6 @@ class CallPanel(Vertical):
     }
     CallPanel > ScrollingText {
         height: auto;
-        max-height: 35vh;
         scrollbar-size-vertical: 1;
     }
     """
@@ -65,12 +65,18 @@ class CallPanel(Vertical):
             yield from (each for each in self._arguments.handlers() if each.action in _PAGING)
 
     def on_mount(self) -> None:
+        self._limit_height()
         self.watch(self._arguments, "scroll_y", self._draw)
         self.watch(self._arguments, "virtual_size", self._draw_soon)
         self.call_after_refresh(self._wait)
 
     def on_resize(self) -> None:
+        self._limit_height()
         self._draw()
+
+    def _limit_height(self) -> None:
+        """In lines, since Textual ignores any other limit when it measures this panel."""
+        self._arguments.styles.max_height = max(int(self.app.size.height * ARGUMENTS_SHARE), 1)
 
     @property
     def _is_in_view(self) -> bool:
