@@ -87,7 +87,8 @@ def assert_nothing_was_cut(counted):
         shared = len(before.messages)
         if after.messages[:shared] == before.messages and after.tools == before.tools:
             added = sum(len(message.text.split()) for message in after.messages[shared:])
-            assert used.prompt >= used_before.prompt + added
+            recalled = len(before.context.encode())  # not sent again; a token has a byte or more
+            assert used.prompt >= used_before.prompt - recalled + added
             compared += 1
     assert compared > len(replies) // 2
     for request, used in counted:
