@@ -28,10 +28,12 @@ def read_text(argument: str) -> str:
 
 
 class CommandGroup:
-    def __init__(self, core: Sideroom, options: Namespace, output: Output) -> None:
+    def __init__(
+        self, core: Sideroom, options: Namespace, output: Output, conversation: str
+    ) -> None:
         self.core, self.options, self.output = core, options, output
         self.zone = core.settings.config.zone
-        self.id = ""  # of the conversation that the arguments name
+        self.id = conversation  # the one that the arguments name, if any
 
     async def message(self) -> Draft:
         """TEXT, with what `--attach` names."""

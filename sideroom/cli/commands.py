@@ -1,8 +1,6 @@
 """Each command: call the facade, and print what it returns."""
 
-import gc
 import sys
-from argparse import Namespace
 from collections.abc import Awaitable
 from datetime import date
 from functools import partial
@@ -13,17 +11,15 @@ from sideroom.cli.base import read_text
 from sideroom.cli.erase_commands import EraseCommands
 from sideroom.cli.memory_commands import MemoryCommands
 from sideroom.cli.model_commands import ModelCommands
-from sideroom.cli.output import Output, safe_json, safe_text
+from sideroom.cli.output import safe_json, safe_text
 from sideroom.cli.relay_commands import RelayCommands
 from sideroom.cli.tool_commands import ToolCommands
 from sideroom.cli.trash_commands import TrashCommands
 from sideroom.cli.try_commands import TryCommands
-from sideroom.core.api import Sideroom
 from sideroom.core.domain.attachments import joined
 from sideroom.core.domain.conversations import ACTIVE, PUT_AWAY, nested
 from sideroom.core.domain.errors import FileExistsRefusalError, SideroomError
 from sideroom.core.domain.exports import Exported, ToFile, Write, format_for
-from sideroom.core.domain.phrases import cause_of
 from sideroom.core.domain.rows import LiveReply, Row
 from sideroom.core.domain.text import one_line
 from sideroom.wording import amounts, money
@@ -34,56 +30,6 @@ from sideroom.wording.tools import source_list
 from sideroom.wording.translation import in_english, tr
 
 _Done = Literal["made", "changed", "discarded", "archived", "restored"]
-
-# Their output is their whole job. Any other command has stored something by the time it prints.
-_ONLY_PRINT = (
-    "completion",
-    "draft",
-    "follow",
-    "keys",
-    "list",
-    "pins",
-    "recall",
-    "recalled",
-    "relays",
-    "search",
-    "segments",
-    "show",
-    "tools",
-    "usage",
-)
-
-
-async def dispatch(options: Namespace, output: Output) -> None:
-    await _run(options, output)
-    if output.failure and not isinstance(output.failure, BrokenPipeError):
-        cause = cause_of(output.failure)
-        if options.command in _ONLY_PRINT or (options.command == "summary" and not options.correct):
-            raise SideroomError(tr("Cannot write the output: {cause}.", cause=cause))
-        output.tell(
-            "sideroom: "
-            + tr("That is done, but its output could not be written: {cause}.", cause=cause)
-        )
-
-
-async def _run(options: Namespace, output: Output) -> None:
-    if options.command == "completion":
-        import shtab
-
-        from sideroom.cli.arguments import parser
-
-        output.text(shtab.complete(parser(), options.shell))
-        return
-    async with Sideroom() as core:
-        core.report_to(output.slow_work, output.warn)
-        commands = Commands(core, options, output)
-        if (name := getattr(options, "conversation", None)) is not None:
-            put_away = options.command in ("restore", "purge")
-            commands.id = await core.conversations.resolve(name, PUT_AWAY if put_away else ACTIVE)
-        if options.command not in (None, "open"):  # the app waits until it has painted
-            gc.freeze()
-            gc.enable()
-        await getattr(commands, f"run_{options.command or 'open'}".replace("-", "_"))()
 
 
 class Commands(
@@ -106,16 +52,6 @@ class Commands(
             "restored": tr("Restored “{title}” ({id}).", title=title, id=found.id),
         }
         self.output.result(found.to_json(), texts[did])
-
-    async def run_open(self) -> None:
-        at = getattr(self.options, "at", None)
-        if at is not None:
-            await self.core.rows.get(self.id, at)
-        if not (sys.stdin.isatty() and sys.stdout.isatty()):
-            raise SideroomError(tr("The app needs a terminal. For scripts, see `sideroom --help`."))
-        from sideroom.tui.launch import launch
-
-        await launch(self.core, self.id or None, at, self.output.clear_bar)
 
     async def run_keys(self) -> None:
         from sideroom.tui.input.keymap import Keymap

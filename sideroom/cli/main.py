@@ -27,14 +27,14 @@ def run(arguments: Sequence[str]) -> int:
 
     import asyncio
 
-    from sideroom.cli import commands
+    from sideroom.cli.dispatch import dispatch
     from sideroom.cli.output import Output
     from sideroom.wording.errors import explain
 
     output = Output(as_json=options.json)
     try:
         languages.check(setting)
-        asyncio.run(commands.dispatch(options, output))
+        asyncio.run(dispatch(options, output))
     except KeyboardInterrupt:
         output.tell(tr("Stopped."))
         return INTERRUPTED
