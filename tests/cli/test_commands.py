@@ -291,7 +291,7 @@ def test_searching_and_branching_do_without_what_signs_the_rows(sh, tmp_path):
 
 
 def test_the_app_loads_only_its_first_screen_before_it_paints():
-    loaded = modules_after("import sideroom.cli.commands, sideroom.tui.app")
+    loaded = modules_after("import sideroom.cli.dispatch, sideroom.cli.commands, sideroom.tui.app")
     screens = {name.split(".")[3] for name in loaded if name.startswith("sideroom.tui.screens.")}
     assert screens == {"base", "conversation"}
     assert not loaded & (SLOW | {"filelock", "aiosqlite", "sideroom.core.turns.turn"})

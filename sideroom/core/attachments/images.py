@@ -1,6 +1,7 @@
 """Makes any image into one that can be sent: upright, small, opaque and without its metadata."""
 
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -60,6 +61,8 @@ def encoded(image: Image.Image, page: int = 0, *, is_lossless: bool = False) -> 
 def _opened(data: bytes) -> Iterator[Image.Image]:
     kind = kinds.by_signature(data)
     formats = ["PNG", "JPEG", "GIF", "WEBP"]
+    if kind == kinds.PNG:
+        data = _without_damaged_metadata(data)
     if kind == "image/heic":
         import pi_heif
 
@@ -100,3 +103,13 @@ def _scaled(image: Image.Image, side: int) -> Image.Image:
 def _within(size: tuple[int, int], side: int) -> tuple[int, int]:
     scale = min(side / max(size), 1)
     return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+
+
+def _without_damaged_metadata(png: bytes) -> bytes:
+    """Browsers skip such a chunk, and Pillow refuses the file."""
+    kept, at = [png[:8]], 8
+    while png[at + 4 : at + 8].isalpha() and png[at + 4 : at + 8] != b"IDAT":
+        chunk = png[at : (at := at + 12 + int.from_bytes(png[at : at + 4]))]
+        if chunk[4:5].isupper() or zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:]):
+            kept.append(chunk)
+    return b"".join([*kept, png[at:]])

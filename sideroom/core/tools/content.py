@@ -2,7 +2,6 @@
 
 import base64
 import binascii
-import zlib
 from contextlib import suppress
 
 from mcp import types
@@ -37,17 +36,6 @@ def _part(block: types.ContentBlock) -> str | bytes:
 
 def _image(encoded: str) -> bytes | None:
     with suppress(binascii.Error, ValueError):
-        kind = kinds.by_signature(data := base64.b64decode(encoded))
-        if kind in kinds.IMAGES:
-            return _without_damaged_metadata(data) if kind == kinds.PNG else data
+        if kinds.by_signature(data := base64.b64decode(encoded)) in kinds.IMAGES:
+            return data
     return None
-
-
-def _without_damaged_metadata(png: bytes) -> bytes:
-    """Browsers skip such a chunk, and Pillow refuses the file. MCP's reference server sends one."""
-    kept, at = [png[:8]], 8
-    while png[at + 4 : at + 8].isalpha() and png[at + 4 : at + 8] != b"IDAT":
-        chunk = png[at : (at := at + 12 + int.from_bytes(png[at : at + 4]))]
-        if chunk[4:5].isupper() or zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:]):
-            kept.append(chunk)
-    return b"".join([*kept, png[at:]])

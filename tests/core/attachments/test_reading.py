@@ -77,6 +77,12 @@ async def test_a_large_image_is_scaled_and_kept_small(core, size, sent):
     assert (Image.open(BytesIO(data)).size, len(data) <= limits.MAX_PICTURE_BYTES) == (sent, True)
 
 
+async def test_a_png_whose_metadata_is_damaged_is_read_as_a_browser_would(core):
+    sound = picture()
+    damaged = sound[:33] + b"\0\0\0\3tEXta\0b" + b"\0" * 4 + sound[33:]
+    assert await as_sent(core, damaged) == await as_sent(core, sound)
+
+
 @pytest.mark.filterwarnings("ignore:::PIL.TiffImagePlugin")  # pytest undoes the reader's filter
 @given(st.sampled_from(["JPEG", "PNG", "WEBP", "HEIC"]), st.integers(0, 600), st.binary(max_size=4))
 async def test_a_damaged_image_is_read_or_refused(core, form, at, junk):

@@ -176,7 +176,7 @@ def test_windows_gets_our_parser(monkeypatch):
 
 def test_the_frame_rate_is_raised_before_textual_reads_it():
     script = (
-        "import sideroom.cli.commands, sideroom.tui.launch as launch; launch.prepare_textual()\n"
+        "import sideroom.cli.dispatch, sideroom.tui.launch as launch; launch.prepare_textual()\n"
         "import textual.screen; print(textual.screen.UPDATE_PERIOD)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], env={}) == b"0.001\n"
