@@ -1,6 +1,7 @@
 """The app in Korean."""
 
 from sideroom.wording import languages
+from tests.support.turns import held_back
 from tests.support.window import compacted_room, window
 
 
@@ -46,3 +47,15 @@ async def test_the_context_for_another_assistant_is_english(core, stub):
         await app.sees("복사했습니다")
         assert "## Assistant · " in app.app.clipboard
         assert not any("가" <= each <= "힣" for each in app.app.clipboard)
+
+
+async def test_the_wider_hints_never_push_stop_out_of_the_footer(core, stub):
+    languages.use("ko")
+    stub.script(reply := held_back("답"))
+    async with window(core, await compacted_room(core), size=(80, 24)) as app:
+        await app.press("ctrl+t", *"질문", "enter")
+        await app.sees("esc 멈추기")
+        reply.resume.set()
+        await app.rests()
+        await app.press("tab", "e")
+        await app.sees("esc 수정 취소")

@@ -14,6 +14,7 @@ from sideroom.wording.progress import bar, doing
 FEWEST_HINTS = 3
 METER_CELLS = 20
 _GAP = Part("  ")
+_WAYS_OUT = (Action.STOP, Action.CANCEL_EDIT)  # the last hints that a narrow footer leaves out
 
 
 class Hint(NamedTuple):
@@ -47,7 +48,9 @@ class FooterBar(Bar):
         hints = list(hints)
 
         def rank(hint: Hint) -> int:
-            return spare.index(hint.action) if hint.action in spare else len(spare)
+            if hint.action in spare:
+                return spare.index(hint.action)
+            return len(spare) + (hint.action in _WAYS_OUT)
 
         while len(hints) > FEWEST_HINTS and width_of(_parts_of(hints)) > width:
             hints.remove(min(hints[:-1], key=rank))
