@@ -8,6 +8,7 @@ from textual.content import Content
 from sideroom.core.domain.text import one_line
 from sideroom.tui.input.actions import Action
 from sideroom.tui.input.keymap import Keymap
+from sideroom.tui.state.signals import Signal
 from sideroom.tui.widgets.bar import Bar, BarLine, Part, width_of
 
 
@@ -25,6 +26,7 @@ class Banner(Bar):
     def __init__(self, keymap: Keymap) -> None:
         super().__init__(id="banner")
         self.message: Note | None = None
+        self.changed = Signal[[]]()  # the message has, and with it the actions that it offers
         self._question: Note | None = None
         self._keymap = keymap
 
@@ -36,8 +38,10 @@ class Banner(Bar):
         return self.message is not None and action in self.message.buttons
 
     def say(self, message: Note | None) -> None:
-        self.message = message
-        self._draw()
+        if message is not self.message:
+            self.message = message
+            self._draw()
+            self.changed.emit()
 
     def ask(self, question: Note | None) -> None:
         if question != self._question:

@@ -65,6 +65,7 @@ class ConversationView(ActionScreen[None]):
         yield from (self._header, self.transcript, self.banner, self.composer, self.footer)
 
     def on_mount(self) -> None:
+        self.subscribe(self.banner.changed, self.show_footer)
         self.subscribe(self.workspace.leaving, self.set_bookmark)
         self.subscribe(self.workspace.opened, self._show_opened)
         self.subscribe(self.workspace.view_changed, self._show_view)
