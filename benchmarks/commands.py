@@ -93,7 +93,11 @@ def measure_record(bench):
                     export = ("export", ROOM, "--segment", "record", "--format", form)
                     exported = home.run(*export, long=True, keep_output=False)
                     _add_long(sheet, f"export of the record as {form}", exported, None)
-                _add_long(sheet, "rebuild of the index", _check(rebuild(home), rare))
+                _add_long(sheet, "rebuild of the index", rebuilt := _check(rebuild(home), rare))
+                sheet.floor["rebuild"].append(rebuilt.seconds)
+                erased = _check(home.run("erase", rare, "--yes", long=True), "Erased")
+                sheet.add(Measure("erasing a text", "rebuild", 0.25, linear=True), erased.seconds)
+                sheet.add(Measure("erasing a text, peak memory", unit="MB"), erased.megabytes)
                 _load_bare(bench, sheet, file)
     return sheets
 
