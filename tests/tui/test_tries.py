@@ -337,3 +337,17 @@ async def test_a_branch_that_is_discarded_elsewhere_says_so_in_its_column(core, 
         await app.sees("⑂ TRY", "This is discarded")
         await app.press("f7")
         await app.sees("discarded 1 other.")
+
+
+async def test_replies_that_end_before_the_columns_appear_are_shown(core, room, monkeypatch):
+    async with window(core, room, size=WIDE) as app:
+        open_screen = app.app.open_screen
+
+        async def open_late(screen):
+            columns = screen._comparison.columns
+            await app.until(lambda: all(each.result.reply and not each.is_busy for each in columns))
+            await open_screen(screen)
+
+        monkeypatch.setattr(app.app, "open_screen", open_late)
+        await tries(app)
+        await app.sees(*REPLIES)

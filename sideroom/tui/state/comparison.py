@@ -133,8 +133,9 @@ class Comparison:
     async def relay(self, room: str) -> Relayed:
         """Relay the chosen branch's last reply as it is."""
         column = self.chosen
+        live = (await self._core.conversations.status(column.session.id)).live
         reply = (await self._core.tries.result(column.session.id)).reply
-        if column.session.turns.is_replying or column.session.live:
+        if column.session.turns.is_replying or live:
             raise SideroomError(
                 phrase("That reply is still being written. Wait for it, or stop it.")
             )

@@ -47,6 +47,9 @@ class _ColumnTranscript(SessionTranscript, can_focus=False):
         buffer.known_model = session.model.name if session.model else None
         self.set_live(session.live)
 
+    def on_mount(self) -> None:
+        self._read_rows_soon()  # a quick reply may have ended while the screen was opening
+
 
 class _ColumnBanner(Banner):
     MAX_LINES = 8

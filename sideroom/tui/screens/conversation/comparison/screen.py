@@ -79,7 +79,7 @@ class ComparisonScreen(ActionScreen[None]):
         yield Handler(
             Action.STOP, turns.stop if turns.question else comparison.stop, comparison.is_replying
         )
-        yield Handler(Action.AGAIN, partial(chosen.ask, None), not chosen.is_busy)
+        yield Handler(Action.AGAIN, partial(chosen.ask, None), not turns.is_replying)
         yield Handler(Action.CATCH_UP, turns.agree, turns.question is not None)
         yield Handler(Action.NEXT_COLUMN, partial(self._step, 1), has_others)
         yield Handler(Action.PREVIOUS_COLUMN, partial(self._step, -1), has_others)
