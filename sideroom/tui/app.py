@@ -120,10 +120,11 @@ class SideroomApp(Shell, inherit_bindings=False):
             self.top.close()
 
     def _forget_texts(self) -> None:
-        """Any other screen, and the last search, may hold what has been erased."""
+        """Any other screen, the banner and the last search may hold what has been erased."""
         if self.top is not self.main:
             self.toast(tr("Something was erased, so this window went back to the conversation."))
         self._close_other_screens()
+        self.main.banner.say(None)
         self.search = Search(self.core)
 
     def copy_to_clipboard(self, text: str) -> None:

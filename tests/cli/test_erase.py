@@ -36,6 +36,15 @@ def test_a_row_with_its_attachments(sh, home, room, tmp_path):
     assert files_holding(home, "90210x", "notes.txt", "Read it") == []
 
 
+def test_a_row_whose_text_is_erased_already_still_takes_its_copies(sh, home, room, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("the vault code is 90210x")
+    asked = sh.one("say", room, "Read it", "--attach", notes)["parent_id"]
+    sh("branch", room, "--private")
+    sh("erase", "Read it", "--yes")
+    assert sh.one("erase", "--in", room, "--row", asked, "--yes")["rows"] == 2
+    assert files_holding(home, "90210x") == []
+
+
 def test_a_text_in_a_document_takes_the_original_file_and_keeps_the_rest(sh, home, room, tmp_path):
     (notes := tmp_path / "notes.txt").write_text("the vault code is 90210x")
     sh("say", room, "Read it", "--attach", notes)

@@ -22,9 +22,7 @@ def of_text(text: str) -> Erasure:
 def of_row(store: Store, conversation: str, row_id: str) -> Erasure:
     with store.reading(conversation) as view:
         row = ranges.row(view, row_id)
-    return Erasure(
-        "" if row.content == ERASED else row.content, RowKey(row.id, row.role, row.created_at)
-    )
+    return Erasure(row.content, RowKey(row.id, row.role, row.created_at))
 
 
 def find(store: Store, erasure: Erasure) -> EraseReport:
