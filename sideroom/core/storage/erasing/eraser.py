@@ -60,7 +60,7 @@ class Eraser:
     def find(self, erasure: Erasure) -> Findings:
         """What `erase` would change just now."""
         redactor, found = Redactor([erasure]), Findings()
-        found.rows = self._scan(redactor, found)
+        found.rows = self._scan(redactor, found, counts=True)
         for path, _ in self._changed_drafts(redactor):
             found.rows.setdefault(_DRAFTS.sub(r"\1", path.name), 0)
         return found
@@ -100,7 +100,7 @@ class Eraser:
             shutil.rmtree(scratch)
         is_scrubbed = False
         while True:
-            logs = self._scan(redactor, found)
+            logs = self._scan(redactor, found, counts=False)
             drafts = list(self._changed_drafts(redactor))
             if is_scrubbed and not (logs or drafts):
                 return
@@ -117,8 +117,8 @@ class Eraser:
             self._indexer.index.scrub()
             is_scrubbed = True
 
-    def _scan(self, redactor: Redactor, found: Findings) -> dict[str, int]:
-        """How many rows would change, in each log that has anything to erase."""
+    def _scan(self, redactor: Redactor, found: Findings, *, counts: bool) -> dict[str, int]:
+        """Each log that has anything to erase and, if it `counts`, how many of its rows do."""
         refused = set(self._refresh())
         logs, others = self._folder.scan()
         unread = {each: now for each, now in logs.items() if self._clean.get(each) != now}
@@ -131,7 +131,8 @@ class Eraser:
             log_filter, name = LogFilter(redactor), path.name.removesuffix(log.SUFFIX)
             with suppress(FileNotFoundError, PermissionError):
                 for _ in log_filter.lines(progress.lines_of(path)):
-                    pass
+                    if log_filter.has_changed and not counts:
+                        break
             if log_filter.has_changed and name in unread and name not in refused:
                 rows[name] = log_filter.rows
                 continue
