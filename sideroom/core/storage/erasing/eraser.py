@@ -130,7 +130,7 @@ class Eraser:
         for path in [*map(self._folder.path, unread), *strays]:
             log_filter, name = LogFilter(redactor), path.name.removesuffix(log.SUFFIX)
             with suppress(FileNotFoundError, PermissionError):
-                for _ in log_filter.lines(progress.lines_of(path)):
+                for _ in log_filter.lines(progress.blocks_of(path)):
                     if log_filter.has_changed and not counts:
                         break
             if log_filter.has_changed and name in unread and name not in refused:
@@ -167,7 +167,7 @@ class Eraser:
 
             def new_lines() -> Iterator[bytes]:
                 nonlocal checksum
-                for line in log_filter.lines(progress.lines_of(journal.path)):
+                for line in log_filter.lines(progress.blocks_of(journal.path)):
                     checksum = zlib.crc32(line, checksum)
                     yield line
                 # These must outlast a crash that comes just after the log is replaced.
@@ -205,10 +205,10 @@ class _Counter:
         self._report, self._activity, self._total = report, activity, total
         self._done = 0
 
-    def lines_of(self, path: Path) -> Iterator[bytes]:
+    def blocks_of(self, path: Path) -> Iterator[bytes]:
         with path.open("rb") as file:
-            while lines := file.readlines(log.BLOCK):
-                yield from lines
-                self._done += sum(map(len, lines))
+            while block := file.read(log.BLOCK):
+                yield (block := block + file.readline())
+                self._done += len(block)
                 if self._total > _REPORT_FROM_BYTES:
                     self._report(Progress(self._activity, self._done, self._total))

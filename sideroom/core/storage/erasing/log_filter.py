@@ -1,6 +1,8 @@
 """Erases in a whole log, as its lines go by. Only the lines of one reply are held at a time."""
 
+import re
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 
 import orjson
 
@@ -13,6 +15,7 @@ from sideroom.core.storage.erasing.redactor import Redactor, row_in
 MOST_LISTED = 20_000  # with more changed rows than this, the log is indexed afresh
 
 _ROW_START = b'{"event":"row"'
+_OTHER_EVENT = re.compile(rb"\n(?!%b|\Z)" % re.escape(_ROW_START))
 _REPLY_PARTS = ("delta", "call", "tool")
 
 
@@ -46,17 +49,26 @@ class LogFilter:
         self._whole: set[object] = set()  # the ids of the rows that were erased whole
 
     def lines(self, lines: Iterable[bytes]) -> Iterator[bytes]:
-        for line in lines:
-            is_row = line.startswith(_ROW_START)
-            if is_row and not (self._replies or self._redactor.may_change(line)):
-                yield line
+        """Several whole lines may come as one. If none needs reading, they go on as one."""
+        for block in lines:
+            if self._can_pass(block):
+                yield block
                 continue
-            self._read(line)
-            if not self._replies:
-                yield from self._release()
+            for line in BytesIO(block):
+                if self._can_pass(line):
+                    yield line
+                    continue
+                self._read(line)
+                if not self._replies:
+                    yield from self._release()
         for attempt in list(self._replies):
             self._end_reply(attempt)
         yield from self._release()
+
+    def _can_pass(self, lines: bytes) -> bool:
+        if self._replies or not lines.startswith(_ROW_START):
+            return False
+        return not (_OTHER_EVENT.search(lines) or self._redactor.may_change(lines))
 
     def _read(self, stored: bytes) -> None:
         data = None if b"\0" in stored else codec.parse(stored)
