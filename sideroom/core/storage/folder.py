@@ -110,5 +110,12 @@ class LogFolder:
             files.sync_together(written)
         files.sync_folder(self.home.logs)
 
+    def write_mark(self, mark: Path, content: bytes, lease: Lease) -> None:
+        """Record a job durably before it starts, so that the next command can finish it."""
+        aside = self.path(lease.conversation, STAGED_SUFFIX)
+        with files.staged(mark, [content], aside) as descriptor:
+            files.sync(descriptor)
+        files.sync_folder(self.home.logs)
+
     def close(self) -> None:
         self._cleanup.close()

@@ -12,7 +12,7 @@ import msgspec
 from sideroom.core.domain.errors import NotFoundError, RefusedLogError
 from sideroom.core.domain.events import SettingsChanged, State
 from sideroom.core.storage import files
-from sideroom.core.storage.folder import CHANGING_SUFFIX, STAGED_SUFFIX, LogFolder
+from sideroom.core.storage.folder import CHANGING_SUFFIX, LogFolder
 from sideroom.core.storage.journal import Journal
 
 _NAME = "states"
@@ -30,12 +30,9 @@ class StateChanges:
         if len(states) < 2 and not self._mark.exists():
             self._write(states)
             return
-        with self._folder.lease(_NAME):
+        with self._folder.lease(_NAME) as lease:
             self._finish()  # first, or an older step would later overrule this one
-            aside = self._folder.path(_NAME, STAGED_SUFFIX)
-            with files.staged(self._mark, [msgspec.json.encode(states)], aside) as descriptor:
-                files.sync(descriptor)
-            files.sync_folder(self._folder.home.logs)
+            self._folder.write_mark(self._mark, msgspec.json.encode(states), lease)
             self._finish()
 
     def finish_abandoned(self) -> None:

@@ -22,7 +22,7 @@ from sideroom.core.storage import blobs, files, log
 from sideroom.core.storage.erasing import fingerprints
 from sideroom.core.storage.erasing.log_filter import LogFilter
 from sideroom.core.storage.erasing.redactor import Redactor
-from sideroom.core.storage.folder import ERASING_NAME, IMPORT_LEASE, STAGED_SUFFIX, LogFolder
+from sideroom.core.storage.folder import ERASING_NAME, IMPORT_LEASE, LogFolder
 from sideroom.core.storage.index import revision
 from sideroom.core.storage.indexer import Indexer
 from sideroom.core.storage.journal import Journal
@@ -67,12 +67,9 @@ class Eraser:
 
     def erase(self, erasure: Erasure) -> Findings:
         """It waits for any import, and for a reply that streams in a log that has the text."""
-        with self._folder.lease(IMPORT_LEASE, Wait.ERASE):
+        with self._folder.lease(IMPORT_LEASE, Wait.ERASE) as lease:
             self._finish(waits=True)
-            aside = self._folder.path(IMPORT_LEASE, STAGED_SUFFIX)
-            with files.staged(self._mark, [msgspec.json.encode(erasure)], aside) as descriptor:
-                files.sync(descriptor)
-            files.sync_folder(self._home.logs)
+            self._folder.write_mark(self._mark, msgspec.json.encode(erasure), lease)
             return self._finish(waits=True)
 
     def finish_abandoned(self) -> None:
